@@ -1,0 +1,1 @@
+"""A pre-commit hook that keeps a commit from leaving code worse than it found it."""

@@ -1,0 +1,158 @@
+"""The only runner of git."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from boyscout.values import BoyscoutError
+
+FILE_MODES = ("100644", "100755")
+SYMLINK_MODE = "120000"
+SUBMODULE_MODE = "160000"
+
+
+class GitError(BoyscoutError):
+    pass
+
+
+class Entry(NamedTuple):
+    path: str
+    mode: str
+    blob: str
+
+
+class Difference(NamedTuple):
+    """A record of `git diff --raw`. A working file that git has not hashed has a blob id of zeros."""
+
+    before: Entry | None
+    after: Entry | None
+
+
+def git(
+    cwd: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), env: Mapping[str, str] | None = None
+) -> bytes:
+    # Without GIT_OPTIONAL_LOCKS=0, commands that only read may still rewrite the index to refresh it.
+    environment = {**(os.environ if env is None else env), "GIT_OPTIONAL_LOCKS": "0"}
+    try:
+        done = subprocess.run(["git", *args], cwd=cwd, input=stdin, capture_output=True, env=environment)
+    except FileNotFoundError as error:
+        raise GitError("git is not on the PATH") from error
+    if done.returncode not in ok:
+        raise GitError(f"git {args[0]} failed: {os.fsdecode(done.stderr).strip()}")
+    return done.stdout
+
+
+@cache
+def _local_variables() -> frozenset[str]:
+    return frozenset(os.fsdecode(git(Path.cwd(), "rev-parse", "--local-env-vars")).split())
+
+
+def detached_environment() -> dict[str, str]:
+    """The environment without the variables that would point a child's git at the repository being committed to."""
+    return {name: value for name, value in os.environ.items() if name not in _local_variables()}
+
+
+def fields(output: bytes) -> list[str]:
+    """The fields of a command that ran with -z."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+class Repo(NamedTuple):
+    root: Path
+    git_dir: Path
+    common_dir: Path
+    env: Mapping[str, str] | None = None
+
+    @classmethod
+    def find(cls, start: Path, env: Mapping[str, str] | None = None) -> Repo:
+        output = git(start, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir", env=env)
+        root, git_dir, common_dir = ((start / line).resolve() for line in os.fsdecode(output).split("\n")[:3])
+        return cls(root, git_dir, common_dir, env)
+
+    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        return git(self.root, *args, stdin=stdin, ok=ok, env=self.env)
+
+    def line(self, *args: str, ok: tuple[int, ...] = (0,)) -> str:
+        return os.fsdecode(self.run(*args, ok=ok)).strip()
+
+    def commit(self, revision: str) -> str | None:
+        return self.line("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}", ok=(0, 1)) or None
+
+    def empty_tree(self) -> str:
+        return self.line("hash-object", "-t", "tree", "--stdin")
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.line("merge-base", one, other, ok=(0, 1)) or None
+
+    def merge_heads(self) -> list[str]:
+        marker = self.git_dir / "MERGE_HEAD"
+        return marker.read_text(encoding="ascii").split() if marker.exists() else []
+
+    def main_worktree(self) -> Path:
+        """The first worktree of the clone, or this one where the clone is bare."""
+        if self.git_dir == self.common_dir:
+            return self.root
+        first = Path(self.line("worktree", "list", "--porcelain").split("\n")[0].removeprefix("worktree "))
+        return first if (first / ".git").exists() else self.root
+
+    def user(self) -> str:
+        return os.environ.get("GIT_AUTHOR_NAME") or self.line("config", "user.name", ok=(0, 1))
+
+    def entries(self, tree: str | None) -> list[Entry]:
+        """Every file of a tree, or of the index for None."""
+        listing = self.run("ls-tree", "-r", "-z", tree) if tree else self.run("ls-files", "--stage", "-z")
+        blob_column = 2 if tree else 1
+        rows = ((meta.split(), path) for meta, path in (row.split("\t", 1) for row in fields(listing)))
+        return [Entry(path, meta[0], meta[blob_column]) for meta, path in rows]
+
+    def staged(self, before: str) -> list[Difference]:
+        return self._differences("diff-index", "--cached", "--ita-invisible-in-index", before)
+
+    def between(self, before: str, after: str) -> list[Difference]:
+        return self._differences("diff-tree", "-r", before, after)
+
+    def working(self, before: str) -> list[Difference]:
+        """The tracked working files that may differ from a tree: one that was merely touched is listed too."""
+        return self._differences("diff-index", before)
+
+    def _differences(self, command: str, *args: str) -> list[Difference]:
+        # Plumbing ignores the diff settings of users, which change what porcelain prints.
+        records = iter(fields(self.run(command, "--raw", "-z", "--no-abbrev", "-M", *args, "--")))
+        differences = []
+        for record in records:
+            old_mode, new_mode, old_blob, new_blob, status = record[1:].split()
+            old_path = next(records)
+            new_path = next(records) if status[0] in "RC" else old_path
+            if status == "U":
+                raise GitError(f"{new_path} has an unresolved merge conflict: resolve it and `git add` it")
+            before = Entry(old_path, old_mode, old_blob) if int(old_mode) else None
+            differences.append(Difference(before, Entry(new_path, new_mode, new_blob) if int(new_mode) else None))
+        return differences
+
+    def sizes(self, names: Iterable[str]) -> dict[str, int]:
+        """The size of each named blob that exists. A name is an id, or `revision:path`."""
+        wanted = list(dict.fromkeys(names))
+        rows = self._cat_file("--batch-check", wanted).split(b"\n")
+        headers = ((name, row.split()) for name, row in zip(wanted, rows, strict=False))
+        return {name: int(header[2]) for name, header in headers if header[1:2] == [b"blob"] and header[-1].isdigit()}
+
+    def blobs(self, names: Iterable[str]) -> dict[str, bytes]:
+        """The content of each named blob that exists."""
+        wanted = list(dict.fromkeys(names))
+        output = self._cat_file("--batch", wanted)
+        found, position = {}, 0
+        for name in wanted:
+            start = output.index(b"\n", position) + 1
+            *_, kind, size = output[position:start].split()
+            position = start + int(size) + 1 if size.isdigit() else start
+            if kind == b"blob" and size.isdigit():
+                found[name] = output[start : position - 1]
+        return found
+
+    def _cat_file(self, mode: str, names: list[str]) -> bytes:
+        return self.run("cat-file", mode, stdin=os.fsencode("\n".join(names) + "\n")) if names else b""

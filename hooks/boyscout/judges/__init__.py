@@ -1,0 +1,1 @@
+"""The judges, which share the protocol in `base`."""

@@ -1,0 +1,1 @@
+"""The test-guarded refactor loop."""

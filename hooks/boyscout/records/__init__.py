@@ -1,0 +1,1 @@
+"""What boyscout keeps between runs: the journal, the findings and the cache."""

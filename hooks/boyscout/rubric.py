@@ -1,0 +1,122 @@
+"""The criteria in force for each path, and the scores that issues lead to."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import tomli
+
+from boyscout.assets import RUBRICS
+from boyscout.values import BoyscoutError, Issue
+
+SHIPPED = ("code", "docs")
+TARGET_SCORE = 9
+_MANY_MINORS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Rubric:
+    subject: str
+    """What it judges: "code" or "prose"."""
+    paths: tuple[str, ...]
+    criteria: Mapping[str, str]
+    severities: Mapping[str, str]
+    limits: Mapping[str, float]
+
+    def covers(self, path: str) -> bool:
+        return not self.paths or matches(self.paths, path)
+
+
+@dataclass(frozen=True)
+class Rubrics:
+    """Of those that cover a path, the last one wins."""
+
+    layers: tuple[Rubric, ...] = ()
+
+    def for_path(self, path: str) -> Rubric:
+        subject = "prose" if path.lower().endswith((".md", ".markdown", ".mdx", ".rst", ".txt")) else "code"
+        fitting = (rubric for rubric in reversed(self.layers) if rubric.subject == subject and rubric.covers(path))
+        return next(fitting, shipped("code"))
+
+
+def matches(patterns: tuple[str, ...], path: str) -> bool:
+    """Whether a path matches patterns written as in .gitignore."""
+    return bool(patterns) and _matcher(patterns)(path)
+
+
+@cache
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    # Most runs have no patterns, and should not pay for this import.
+    import pathspec
+
+    try:
+        return pathspec.GitIgnoreSpec.from_lines(patterns).match_file
+    except ValueError as error:
+        raise BoyscoutError(f"bad path pattern in the settings or rubric: {error}") from error
+
+
+def parse_toml(data: bytes, file: str) -> dict[str, Any]:
+    try:
+        return tomli.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise BoyscoutError(f"{file} is not UTF-8, as TOML must be: save it as UTF-8") from error
+    except tomli.TOMLDecodeError as error:
+        raise BoyscoutError(f"{file} is not valid TOML: {error}") from error
+
+
+@cache
+def _shipped_table(name: str) -> dict[str, Any]:
+    return parse_toml((RUBRICS / f"{name}.toml").read_bytes(), name)
+
+
+@cache
+def shipped(name: str) -> Rubric:
+    table = _shipped_table(name)
+    paths = tuple(table.get("paths", ()))
+    return Rubric(table["subject"], paths, table["criteria"], table["severities"], _shipped_table("limits"))
+
+
+def load(names: Sequence[str], read: Callable[[str], bytes | None]) -> Rubrics:
+    return Rubrics(tuple(shipped(name) if name in SHIPPED else _custom(name, read(name)) for name in names))
+
+
+def _custom(file: str, data: bytes | None) -> Rubric:
+    from boyscout.schemas import RubricTable, unknown, validate
+
+    if data is None:
+        raise BoyscoutError(f"`rubric` names {file}, which is neither a file of the repository nor one of {SHIPPED}")
+    table = validate(RubricTable, parse_toml(data, file), file)
+    parent = shipped(table.extends)
+    for key, names, known in (("remove", table.remove, parent.criteria), ("limits", table.limits, parent.limits)):
+        if strays := [name for name in names if name not in known]:
+            raise BoyscoutError(f"{file}: `{key}`: {unknown(strays[0], known)}")
+    criteria = {name: text for name, text in {**parent.criteria, **table.criteria}.items() if name not in table.remove}
+    if not criteria:
+        raise BoyscoutError(f"{file} removes every criterion: use the setting `exclude` to leave files unjudged")
+    return replace(
+        parent,
+        paths=tuple(table.paths or parent.paths),
+        criteria=criteria,
+        severities={name: text for layer in (parent.severities, table.severities) for name, text in layer.items()},
+        limits={**parent.limits, **table.limits},
+    )
+
+
+def score(majors: int, minors: int, nits: int) -> int:
+    crowded = minors >= _MANY_MINORS
+    if majors > 1:
+        return max(1, 6 - majors)
+    if majors:
+        return 5 if crowded else 6
+    if minors:
+        return 7 if crowded else 8
+    return 9 if nits else 10
+
+
+def scores(issues: Iterable[Issue], criteria: Iterable[str]) -> dict[str, int]:
+    count = Counter((issue.criterion, issue.severity) for issue in issues)
+    return {name: score(count[name, "major"], count[name, "minor"], count[name, "nit"]) for name in criteria}

@@ -1,0 +1,1 @@
+"""What a change touched: files, and the functions in them."""

@@ -1,0 +1,79 @@
+"""A change, seen as the functions and blocks that it touched."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from boyscout.values import Source
+
+
+class Unit(NamedTuple):
+    """An outermost function or method, or a block of the code between them. A file's units never overlap."""
+
+    name: str
+    """Qualified, as in `Client.send`. Overloads and blocks may share a name."""
+    kind: Literal["function", "class", "import", "block"]
+    """A "class" is the heading of a class or the like; its members are units of their own."""
+    start: int
+    """The first line, counting its decorators and the comment above it."""
+    end: int
+    digest: str
+    """Of its code and comments, however they are formatted and wherever they stand."""
+    code_digest: str
+    """The same, without comments and docstrings."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    source: Source
+    units: tuple[Unit, ...]
+    language: str | None = None
+    """None where there is no grammar, so that only a model can judge it."""
+    facts: Any = field(default=None, repr=False)
+    """What the parse measured, for the built-in judge."""
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    def unit_at(self, line: int) -> Unit | None:
+        return next((unit for unit in self.units if unit.start <= line <= unit.end), None)
+
+    def text_of(self, unit: Unit) -> str:
+        return self.source.excerpt(unit.start, unit.end)
+
+
+class Origin(NamedTuple):
+    outline: Outline
+    unit: Unit
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    """One file's part in a change."""
+
+    before: Outline | None
+    after: Outline | None
+    touched: tuple[Unit, ...] = ()
+    """The units of `after` that are new or edited. One that was only moved or reformatted is neither."""
+    gone: tuple[Unit, ...] = ()
+    """The same rule from the other side: the units of `before` that were edited or removed."""
+    origins: Mapping[Unit, Origin] = field(default_factory=dict)
+    """The earlier version of each touched unit that has one, in whichever file it stood."""
+
+    @property
+    def path(self) -> str:
+        return next(side.path for side in (self.after, self.before) if side)
+
+
+class Scope(NamedTuple):
+    edits: tuple[Edit, ...]
+    """Every file of the change, deleted ones too, since code may have moved out of any of them."""
+    judged: tuple[Edit, ...]
+    """The edits to pass judgment on. Each has an after side."""
+    base: str
+    """The git tree of the before side, which also holds the files that the change left alone."""
+    whole: bool = False
+    """Whether to score all of each judged file. An unchanged file then has the same outline on both sides."""

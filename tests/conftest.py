@@ -1,0 +1,29 @@
+import os
+import sysconfig
+
+import pytest
+
+from tests.project import Project
+
+AMBIENT = ("CI", "GIT_", "GITHUB_", "GITLAB_", "PRE_COMMIT", "PREK_", "BOYSCOUT_", "OPENAI_", "AZURE_", "SKIP")
+
+
+@pytest.fixture(autouse=True)
+def isolated_environment(monkeypatch, tmp_path_factory):
+    for name in os.environ:
+        if name.startswith(AMBIENT):
+            monkeypatch.delenv(name)
+    home = tmp_path_factory.getbasetemp()
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(home / "pre-commit"))
+    monkeypatch.setenv("PREK_HOME", str(home / "prek"))
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"])
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project.create(tmp_path / "project")
