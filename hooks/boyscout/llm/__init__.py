@@ -1,0 +1,1 @@
+"""Asks a model on any OpenAI-compatible endpoint, within a budget."""

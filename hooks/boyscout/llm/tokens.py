@@ -1,0 +1,30 @@
+"""Counts tokens without the model's tokenizer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from boyscout.llm.requests import Message
+from boyscout.llm.schema import compact
+
+_CHARACTERS_PER_TOKEN = 4
+# Tokenizers do not merge words, line breaks and free-standing operators with one another.
+_PIECE = r"[^\W_]+|\n\s*|(?<= )[^\w\s]+(?= )"
+_SAFETY_MARGIN = 0.9
+
+
+def likely(text: str) -> int:
+    return len(text) // _CHARACTERS_PER_TOKEN
+
+
+def in_prompt(body: Mapping[str, Any]) -> int:
+    """The likely input tokens of a call. Hosted services bill for the schema too."""
+    contents = [message["content"] for message in body["messages"]]
+    return likely("".join(contents) + compact(body.get("response_format", {})))
+
+
+def fewest(messages: Iterable[Message]) -> int:
+    """A server that counts fewer prompt tokens than this did not read the whole prompt."""
+    return int(_SAFETY_MARGIN * sum(len(re.findall(_PIECE, message["content"])) for message in messages))

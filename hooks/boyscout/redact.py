@@ -1,0 +1,206 @@
+"""Keeps secrets out of prompts, records and reports.
+
+Patterns are kept as text, so that importing this compiles nothing. Each is bounded, or starts at a boundary that it
+cannot cross, so that masking takes linear time.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import PurePosixPath
+
+MASK = "[REDACTED]"
+
+_KEY_FORMATS = (
+    r"sk-(?:proj|svcacct|admin|ant|or|live|test)-[\w-]{16,}",  # OpenAI, Anthropic, OpenRouter
+    r"sk-(?=[a-z-]{0,40}[A-Z0-9])[\w-]{20,}",
+    r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",  # Stripe
+    r"(?:gh[pousr]|gsk|hf|r8|npm|dop_v1|shpat|sbp)_[A-Za-z0-9]{30,}",  # GitHub, Groq, Hugging Face, npm and others
+    r"(?:xai|pplx|csk)-[A-Za-z0-9]{30,}",
+    r"(?:github_pat_|gl(?:pat|rt|dt|ptt)-|pypi-AgE|nvapi-|GOCSPX-|ya29\.|hvs\.|sb_secret_)[\w-]{20,}",
+    r"(?:xox[abeprs]|xapp)-[0-9][\w-]{10,}",  # Slack
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",  # AWS
+    r"AIza[\w-]{30,}",  # Google
+    r"SG\.[\w-]{16,}\.[\w-]{16,}",  # SendGrid
+    r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
+    r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",  # JSON Web Token
+)
+# In each of these, the one group that matches is the secret.
+_SECRETS_BY_SHAPE = (
+    rf"(?:(?<![\w-])|(?<=\\[nt])|(?<=:-))({'|'.join(_KEY_FORMATS)})",
+    r"""://[^\s:/"'`\[]{0,200}:(?![$%{<*#])([^\s/"'`{}]{1,500})@(?=[\w\[${%])""",
+    r"""://((?=[A-Za-z]{0,40}\d)[A-Za-z0-9]{20,200})@""",
+    r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})",
+    r"""(?i)authorization\\?["']?\]?[ \t]{0,9}[:=,]>?[ \t]{0,9}\\?["'`]?(?:bearer|basic|token) ([\w.~+/=-]{6,})""",
+    r"\bBearer ((?=[A-Za-z._-]{0,40}\d)[\w.~+/=-]{8,})",
+    r"(?i)<(?:password|passphrase|secret|api_?key)>([^\s<${\[]{1,200})</",
+)
+
+_PEM = r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)((?:[^-]+|-(?!----))*)"
+_BASE64 = "[A-Za-z0-9+/=]"
+_KEY_LINE = _BASE64 + "{40,}"
+
+_NAME = r"(?<![\w-])(?=[\w-]{0,60}?(?i:key|token|secret|pass|pwd|credential|auth))(?P<name>[\w-]{3,80})(?![\w-])"
+_TYPE = r"(?::[ \t]?&?[\w.\[\]|? ]{1,40}?| string|\[\])"
+_ASSIGNS = rf"""\\?["']?\]?(?:{_TYPE}(?= ?=))?[ \t]{{0,40}}(?:[:!=]?==?|=>|:)[ \t]{{0,40}}"""
+_LITERAL = r"""(?:[bruf@]|SecretStr\()?(?P<quote>"{3}|'{3}|\\?["'`])(?P<value>(?:(?!(?P=quote))(?:[^\\\n]|\\.))+)"""
+_QUOTED = (
+    _NAME + _ASSIGNS + _LITERAL + "(?P=quote)",
+    r"""(?:(?i:env)|environ\.get|etProperty|setdefault)\(["']""" + _NAME + """["'], ?""" + _LITERAL + "(?P=quote)",
+    r"#define " + _NAME + r"[ \t]{1,40}" + _LITERAL + "(?P=quote)",
+)
+_BARE = (
+    _NAME + r"(?P<assigns>[ \t]{0,40}(?:=|:(?=[ \t]))[ \t]{0,40})"
+    r"""(?P<value>\w[^\s"'`,;&()\[\]{}<>\\]{3,2000})(?=(?P<next>[\s"'`,;&)\]}\\]|\Z))"""
+)
+
+# These match a name that `_words` has spelt out.
+_PASSWORD_NAME = (
+    r"(?:password|passwd|passphrase|secret|apikey|(?:db|mysql|smtp|user|admin)_(?:pass|pwd)"
+    r"|(?:api|access|account|secret|private|signing|encryption|master|license|subscription)_key"
+    r"|(?:api|access|auth|bearer|bot|refresh|session|secret)_?token)$"
+)
+_TOKEN_NAME = r"(?:token|(?:^|_)(?:pass|pwd|credentials?|authorization))$"
+_SECRET_VARIABLE = r"(?:^|_)(?:key|pat|auth|secret_key_base)$|(?:secret|password|token|api_key)_\d+$"
+
+_PLACEHOLDER = r"\$\{.*\}|\$\(.*\)|\$[A-Za-z_]+|#?\{.*\}|<.*>|%(?:\(\w+\))?s|[A-Z]+(?:_[A-Z]+)+|\W*"
+_REFERENCE = r"[A-Za-z_]\w*(?:(?:\.|::|\?\.|!\.)\w+)*[!?:.-]?"
+_KEYWORD = (
+    r"(?i)none|null|true|false|undefined|string|number|boolean|object|unknown|required|optional|u?int\d+|bytes\d*"
+)
+_RANDOM_RUN = r"[A-Za-z0-9+/]{16,}"
+_RANDOM_DIGIT_RUNS = 3
+_SHORTEST_TOKEN = 8
+_SHORTEST_WORDY_TOKEN = 16
+_LOOK_BACK = 200
+
+_CREDENTIAL_FILES = (
+    r"\.env(?:[.-].*)?|.*\.env|\.envrc|\.dev\.vars",
+    r"[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|my\.cnf|s3cfg|boto|vault-token)",
+    r"id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|(?:.*\.)?kubeconfig|auth\.json|token\.json",
+    r".*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|keytab|ovpn|tfvars|tfvars\.json|tfstate|tfstate\.backup)",
+    r"(?:.*[._-])?(?:credentials?|secrets?|passwords?|service[_-]?account)"
+    r"(?:(?:[._-].*)?\.(?:json|ya?ml|toml|ini|cfg|conf|properties|xml|csv|txt|enc))?",
+)
+_CREDENTIAL_PATHS = r"(?:^|/)(?:\.(?:ssh|aws|gnupg)/|\.kube/config$|\.docker/config\.json$)"
+
+
+def mask(text: str) -> str:
+    """Replace each secret with MASK. Lines keep their numbers, and masking again changes nothing."""
+    # Masking one secret can lay bare the boundary of another that touches it.
+    while (masked := _mask_once(text)) != text:
+        text = masked
+    return text
+
+
+def is_credential_file(path: str | os.PathLike[str]) -> bool:
+    """Whether a file's name says that it exists to hold secrets."""
+    file = PurePosixPath(os.fspath(path).replace("\\", "/").lower())
+    return bool(re.fullmatch("|".join(_CREDENTIAL_FILES), file.name) or re.search(_CREDENTIAL_PATHS, str(file)))
+
+
+def is_secret_name(env_name: str) -> bool:
+    """Whether an environment variable's name says that its value is a secret."""
+    words = _words(env_name)
+    return words != "pwd" and bool(re.search(f"{_PASSWORD_NAME}|{_TOKEN_NAME}|{_SECRET_VARIABLE}", words))
+
+
+def _mask_once(text: str) -> str:
+    text = re.sub(_PEM, _mask_pem, text)
+    for secret in _ambient_secrets():
+        text = text.replace(secret, MASK)
+    for pattern in _QUOTED:
+        text = re.sub(pattern, _mask_quoted, text)
+    for pattern in _SECRETS_BY_SHAPE:
+        text = re.sub(pattern, lambda match: _without(match, 1), text)
+    return re.sub(_BARE, _mask_bare, text)
+
+
+def _without(match: re.Match[str], group: int | str) -> str:
+    return match.string[match.start() : match.start(group)] + MASK + match.string[match.end(group) : match.end()]
+
+
+def _ambient_secrets() -> list[str]:
+    """Longest first, in case one holds another. A stand-in such as "postgres" is a word that code uses too."""
+    lines = {line.strip() for name in os.environ if is_secret_name(name) for line in os.environ[name].splitlines()}
+    secrets = [line for line in lines if _is_token(line) and not line.startswith("-----")]
+    return sorted(secrets, key=lambda secret: (-len(secret), secret))
+
+
+def _mask_pem(match: re.Match[str]) -> str:
+    """Mask a key's lines. What follows a header may also be code that merely parses keys."""
+    header, body = match.groups()
+    closed = match.string.startswith("-----END", match.end())
+    only_key = not re.search(r"[(){};_]", body)
+    line = _BASE64 + "{4,}" if closed and only_key else _KEY_LINE
+    return header + re.sub(rf"(\\[nr]|{re.escape(MASK)})|{line}", lambda part: part[1] or MASK, body)
+
+
+def _mask_quoted(match: re.Match[str]) -> str:
+    secret = _is_secret(match["name"], match["value"]) and not _closes_a_string(match)
+    return _without(match, "value") if secret else match[0]
+
+
+def _closes_a_string(match: re.Match[str]) -> bool:
+    """Whether the "value" is the code between two strings, as in `"password=" + password + "&"`."""
+    start = match.start("quote")
+    before = match.string[max(0, start - _LOOK_BACK) : start].rpartition("\n")[2]
+    return before.count(match["quote"]) % 2 == 1 and match["value"][0] in " +.,;%)]}"
+
+
+def _mask_bare(match: re.Match[str]) -> str:
+    secret = _is_secret(match["name"], match["value"]) and not _is_code(match)
+    return _without(match, "value") if secret else match[0]
+
+
+def _is_code(match: re.Match[str]) -> bool:
+    """Whether an unquoted value is a type or an expression, as opposed to a value in a shell, YAML or INI file."""
+    name, value = match["name"], match["value"]
+    if re.fullmatch(_KEYWORD, value):
+        return True
+    if not re.fullmatch(_REFERENCE, value):
+        return len(value) < _SHORTEST_TOKEN and not value.isdigit()
+    if _is_random(value):
+        return False
+    if "." in value or match["next"] in (",", ")"):
+        return True
+    in_shell = match["assigns"] == "=" and (name.isupper() or name.startswith("--"))
+    return not in_shell and not _reads_as_password(match)
+
+
+def _reads_as_password(match: re.Match[str]) -> bool:
+    """Whether a lone word is more likely a password than a variable: `hunter2`, or a YAML line's `changeme`."""
+    value = match["value"]
+    if re.fullmatch(r"(?i)\w*(?:pass|pwd|secret|key|token)[a-z_]*\d?", value):
+        return False
+    in_yaml = ":" in match["assigns"] and match["next"] in ("", "\r", "\n")
+    return bool(
+        re.fullmatch(r"[A-Za-z]{3,}\d+|[a-z]+\d[a-z\d]+", value) or (in_yaml and re.fullmatch("[a-z]{6,}", value))
+    )
+
+
+def _is_secret(name: str, value: str) -> bool:
+    """The less a name says, the more its value must look like a secret: lexers have tokens, and maps have keys."""
+    words = _words(name)
+    if re.fullmatch(_PLACEHOLDER, value) or _words(value) == words or re.search(r"\{[\w.]*\}|\$\{", value):
+        return False
+    if re.search(_PASSWORD_NAME, words):
+        return True
+    if re.search(_TOKEN_NAME, words):
+        return _is_token(value)
+    return bool(re.search(r"(?:^|_)(?:key|token|secret|password|auth)(?:_|$)", words)) and _is_random(value)
+
+
+def _is_token(value: str) -> bool:
+    shortest = _SHORTEST_TOKEN if re.search(r"\d", value) else _SHORTEST_WORDY_TOKEN
+    return len(value) >= shortest and not re.search(r"\s", value) and MASK not in value
+
+
+def _is_random(value: str) -> bool:
+    return any(len(re.findall(r"\d+", run)) >= _RANDOM_DIGIT_RUNS for run in re.findall(_RANDOM_RUN, value))
+
+
+def _words(name: str) -> str:
+    """`apiKey`, `API_KEY` and `--api-key` all become `api_key`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", name).lower().strip("_")
