@@ -1,0 +1,73 @@
+"""One self-contained page."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from boyscout import templating
+from boyscout.reports import Run, summary
+from boyscout.reports.escaping import clipped, flowed, spans, visible
+from boyscout.values import Finding, Issue, Result
+
+_CONTEXT_LINES = 2
+_LONGEST_QUOTE = 8
+_WIDEST_LINE = 240
+# Code is most of the page's weight, so only the worst files show it.
+_FILES_WITH_CODE = 300
+_RUNS_CHARTED = 60
+
+
+class Criterion(NamedTuple):
+    name: str
+    before: float | None
+    after: float | None
+    issues: int
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    quoted: bool
+
+
+def render(result: Result, history: Sequence[Run] = ()) -> str:
+    issues = summary.gravest_first([*result.checklist, *summary.off_checklist(result)])
+    by_path = defaultdict(list)
+    for issue in issues:
+        by_path[issue.path].append(issue)
+    return templating.render(
+        "reports/page.html",
+        result=result,
+        criteria=_criteria(result, issues),
+        issues=dict(by_path),
+        files_with_code=_FILES_WITH_CODE,
+        runs=sorted(history, key=lambda run: run.when)[-_RUNS_CHARTED:],
+        excerpt=partial(_excerpt, result),
+        summary=summary,
+        visible=visible,
+        flowed=flowed,
+        spans=spans,
+    )
+
+
+def _criteria(result: Result, issues: Sequence[Issue]) -> list[Criterion]:
+    counts = Counter(issue.criterion for issue in issues)
+    befores = [file.before for file in result.files if file.before]
+    afters = [file.after for file in result.files]
+    rows = []
+    for name in summary.criteria(afters):
+        before, after = (summary.mean([row[name] for row in side if name in row]) for side in (befores, afters))
+        rows.append(Criterion(name, before, after, counts[name]))
+    return rows
+
+
+def _excerpt(result: Result, item: Issue | Finding) -> list[Line]:
+    if item.path not in result.sources:
+        return []
+    lines = result.sources[item.path].lines
+    last = item.line + min(item.quote.strip().count("\n"), _LONGEST_QUOTE - 1)
+    numbers = range(max(1, item.line - _CONTEXT_LINES), min(len(lines), last + _CONTEXT_LINES) + 1)
+    return [Line(n, clipped(visible(lines[n - 1]), _WIDEST_LINE), item.line <= n <= last) for n in numbers]

@@ -1,0 +1,92 @@
+"""A result as a flat list of remarks on lines of code, which is all that code hosts can show."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from boyscout.reports import summary
+from boyscout.reports.escaping import flowed
+from boyscout.values import Allowance, Finding, Issue, Place, Result, Skipped, digest, squeeze
+
+Level = Literal["error", "warning", "note"]
+
+
+class Remark(NamedTuple):
+    rule: str
+    path: str
+    line: int
+    level: Level
+    message: str
+    anchor: str
+    """What it is about, in terms that survive shifted lines and a judge's rewording."""
+    severity: str = ""
+    """An issue's; empty for other remarks."""
+    related: tuple[Place, ...] = ()
+
+
+def everything(result: Result) -> list[Remark]:
+    others = issues(summary.off_checklist(result))
+    return [*checklist(result), *allowances(result), *findings(result.findings), *skips(result), *others]
+
+
+def checklist(result: Result) -> list[Remark]:
+    level: Level = "warning" if result.verdict == "pass" else "error"
+    return [_issue(issue, level) for issue in summary.gravest_first(result.checklist)]
+
+
+def issues(unlisted: Iterable[Issue]) -> list[Remark]:
+    return [_issue(issue, "note") for issue in summary.gravest_first(unlisted)]
+
+
+def allowances(result: Result) -> list[Remark]:
+    return [_allowance(allowance) for allowance in result.allowances]
+
+
+def findings(suspected: Iterable[Finding]) -> list[Remark]:
+    return [_finding(finding) for finding in suspected]
+
+
+def skips(result: Result) -> list[Remark]:
+    return [_skip(skip) for skip in summary.named_skips(result)]
+
+
+def notices(result: Result) -> list[str]:
+    """What concerns the whole run, and no line in it."""
+    verdict = [f"boyscout: {summary.headline(result)}"] if result.verdict == "unjudged" else []
+    return [*verdict, *map(flowed, result.notices)]
+
+
+def fingerprinted(remarks: list[Remark]) -> list[tuple[Remark, str]]:
+    """Hosts merge remarks that share a fingerprint, so those alike are numbered down the file."""
+    seen: Counter[str] = Counter()
+    prints = {}
+    for index, remark in sorted(enumerate(remarks), key=lambda pair: pair[1].line):
+        kind = digest(remark.rule, remark.path, remark.anchor)
+        seen[kind] += 1
+        prints[index] = digest(kind, str(seen[kind]))
+    return [(remark, prints[index]) for index, remark in enumerate(remarks)]
+
+
+def _issue(issue: Issue, level: Level) -> Remark:
+    remedy = f" Fix: {issue.suggestion}" if issue.suggestion else ""
+    message = flowed(f"{issue.problem.rstrip('. ')}.{remedy}")
+    anchor = digest(issue.check, issue.unit, squeeze(issue.quote))
+    return Remark(
+        issue.criterion, issue.path, max(issue.line, 1), level, message, anchor, issue.severity, issue.related
+    )
+
+
+def _allowance(allowance: Allowance) -> Remark:
+    message = flowed(f"This change adds a comment that {summary.allowed(allowance)}")
+    return Remark("allow-comment", allowance.path, allowance.line, "warning", message, message)
+
+
+def _finding(finding: Finding) -> Remark:
+    message = flowed(f"Suspected bug: {finding.problem}")
+    return Remark("suspected-bug", finding.path, max(finding.line, 1), "warning", message, finding.id)
+
+
+def _skip(skip: Skipped) -> Remark:
+    return Remark("not-judged", skip.path, 1, "warning", flowed(f"Not judged: {skip.reason}"), "")

@@ -1,0 +1,41 @@
+import json
+import os
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from boyscout.reports import render
+from boyscout.values import Result
+from tests.reports.samples import FULL, ODD_TEXT, PASS, saying
+
+
+def run(result):
+    return json.loads(render("sarif", result))["runs"][0]
+
+
+@pytest.mark.skipif("SARIF_SCHEMA" not in os.environ, reason="SARIF_SCHEMA must name OASIS's sarif-schema-2.1.0.json")
+@pytest.mark.parametrize("result", [PASS, FULL, Result("unjudged"), saying(ODD_TEXT, path=ODD_TEXT)])
+def test_it_follows_the_schema(result):
+    schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_bytes())
+    jsonschema.validate(json.loads(render("sarif", result)), schema, format_checker=jsonschema.FormatChecker())
+
+
+def test_only_the_checklist_is_an_error():
+    assert [(result["ruleId"], result["level"]) for result in run(FULL)["results"]] == [
+        ("simplicity", "error"),
+        ("allow-comment", "warning"),
+        ("suspected-bug", "warning"),
+        ("not-judged", "warning"),
+        ("readability", "note"),
+    ]
+
+
+def test_paths_are_uris_and_messages_hold_no_links_or_placeholders():
+    result = run(saying("{0} [a](1)", path="a b/c:\udcff#.py"))["results"][0]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a%20b/c%3A%FF%23.py"
+    assert result["message"]["text"].startswith(r"{{0}} \[a\](1)")
+
+
+def test_unjudged_is_a_failed_invocation():
+    assert run(Result("unjudged"))["invocations"][0]["executionSuccessful"] is False
