@@ -43,7 +43,8 @@ _KEY_LINE = _BASE64 + "{40,}"
 
 _NAME = r"(?<![\w-])(?=[\w-]{0,60}?(?i:key|token|secret|pass|pwd|credential|auth))(?P<name>[\w-]{3,80})(?![\w-])"
 _TYPE = r"(?::[ \t]?&?[\w.\[\]|? ]{1,40}?| string|\[\])"
-_ASSIGNS = rf"""\\?["']?\]?(?:{_TYPE}(?= ?=))?[ \t]{{0,40}}(?:[:!=]?==?|=>|:)[ \t]{{0,40}}"""
+_EQUALS = r"(?:[:!=]?==?|=>)(?: ?\(?\r?\n)?"
+_ASSIGNS = rf"""\\?["']?\]?(?:{_TYPE}(?= ?=))?[ \t]{{0,40}}(?:{_EQUALS}|:)[ \t]{{0,40}}"""
 _LITERAL = r"""(?:[bruf@]|SecretStr\()?(?P<quote>"{3}|'{3}|\\?["'`])(?P<value>(?:(?!(?P=quote))(?:[^\\\n]|\\.))+)"""
 _QUOTED = (
     _NAME + _ASSIGNS + _LITERAL + "(?P=quote)",
@@ -52,7 +53,7 @@ _QUOTED = (
 )
 _BARE = (
     _NAME + r"(?P<assigns>[ \t]{0,40}(?:=|:(?=[ \t]))[ \t]{0,40})"
-    r"""(?P<value>\w[^\s"'`,;&()\[\]{}<>\\]{3,2000})(?=(?P<next>[\s"'`,;&)\]}\\]|\Z))"""
+    r"""(?P<value>\w[^\s"'`,;&()\[\]{}<>\\]{3,})(?=(?P<next>.?))"""
 )
 
 # These match a name that `_words` has spelt out.
@@ -64,12 +65,15 @@ _PASSWORD_NAME = (
 _TOKEN_NAME = r"(?:token|(?:^|_)(?:pass|pwd|credentials?|authorization))$"
 _SECRET_VARIABLE = r"(?:^|_)(?:key|pat|auth|secret_key_base)$|(?:secret|password|token|api_key)_\d+$"
 
-_PLACEHOLDER = r"\$\{.*\}|\$\(.*\)|\$[A-Za-z_]+|#?\{.*\}|<.*>|%(?:\(\w+\))?s|[A-Z]+(?:_[A-Z]+)+|\W*"
+_PLACEHOLDER = r"\$\(.*\)|\$[A-Za-z_]+|#?\{.*\}|<.*>|[A-Z]+(?:_[A-Z]+)+|(?:%(?:\(\w+\))?s|\W)*"
+_INTERPOLATION = r"\{[\w.]*\}|\$\{"
 _REFERENCE = r"[A-Za-z_]\w*(?:(?:\.|::|\?\.|!\.)\w+)*[!?:.-]?"
 _KEYWORD = (
     r"(?i)none|null|true|false|undefined|string|number|boolean|object|unknown|required|optional|u?int\d+|bytes\d*"
 )
+_NOT_DISTINCTIVE = r".{0,7}|[a-z-]{0,10}|-----.*|.*REDACT.*"
 _RANDOM_RUN = r"[A-Za-z0-9+/]{16,}"
+_OPENERS = frozenset("([{<>")
 _RANDOM_DIGIT_RUNS = 3
 _SHORTEST_TOKEN = 8
 _SHORTEST_WORDY_TOKEN = 16
@@ -124,7 +128,7 @@ def _without(match: re.Match[str], group: int | str) -> str:
 def _ambient_secrets() -> list[str]:
     """Longest first, in case one holds another. A stand-in such as "postgres" is a word that code uses too."""
     lines = {line.strip() for name in os.environ if is_secret_name(name) for line in os.environ[name].splitlines()}
-    secrets = [line for line in lines if _is_token(line) and not line.startswith("-----")]
+    secrets = [line for line in lines if not re.fullmatch(_NOT_DISTINCTIVE, line)]
     return sorted(secrets, key=lambda secret: (-len(secret), secret))
 
 
@@ -132,7 +136,7 @@ def _mask_pem(match: re.Match[str]) -> str:
     """Mask a key's lines. What follows a header may also be code that merely parses keys."""
     header, body = match.groups()
     closed = match.string.startswith("-----END", match.end())
-    only_key = not re.search(r"[(){};_]", body)
+    only_key = not re.search(r"[(){};_]| = ", body)
     line = _BASE64 + "{4,}" if closed and only_key else _KEY_LINE
     return header + re.sub(rf"(\\[nr]|{re.escape(MASK)})|{line}", lambda part: part[1] or MASK, body)
 
@@ -157,7 +161,7 @@ def _mask_bare(match: re.Match[str]) -> str:
 def _is_code(match: re.Match[str]) -> bool:
     """Whether an unquoted value is a type or an expression, as opposed to a value in a shell, YAML or INI file."""
     name, value = match["name"], match["value"]
-    if re.fullmatch(_KEYWORD, value):
+    if match["next"] in _OPENERS:
         return True
     if not re.fullmatch(_REFERENCE, value):
         return len(value) < _SHORTEST_TOKEN and not value.isdigit()
@@ -172,9 +176,9 @@ def _is_code(match: re.Match[str]) -> bool:
 def _reads_as_password(match: re.Match[str]) -> bool:
     """Whether a lone word is more likely a password than a variable: `hunter2`, or a YAML line's `changeme`."""
     value = match["value"]
-    if re.fullmatch(r"(?i)\w*(?:pass|pwd|secret|key|token)[a-z_]*\d?", value):
+    if re.fullmatch(r"(?i)\w{0,60}(?:pass|pwd|secret|key|token)[a-z_]*\d?", value):
         return False
-    in_yaml = ":" in match["assigns"] and match["next"] in ("", "\r", "\n")
+    in_yaml = ":" in match["assigns"] and match["next"] in ("", "\r")
     return bool(
         re.fullmatch(r"[A-Za-z]{3,}\d+|[a-z]+\d[a-z\d]+", value) or (in_yaml and re.fullmatch("[a-z]{6,}", value))
     )
@@ -183,13 +187,18 @@ def _reads_as_password(match: re.Match[str]) -> bool:
 def _is_secret(name: str, value: str) -> bool:
     """The less a name says, the more its value must look like a secret: lexers have tokens, and maps have keys."""
     words = _words(name)
-    if re.fullmatch(_PLACEHOLDER, value) or _words(value) == words or re.search(r"\{[\w.]*\}|\$\{", value):
+    if _is_stand_in(value) or _words(value) == words:
         return False
     if re.search(_PASSWORD_NAME, words):
         return True
     if re.search(_TOKEN_NAME, words):
         return _is_token(value)
     return bool(re.search(r"(?:^|_)(?:key|token|secret|password|auth)(?:_|$)", words)) and _is_random(value)
+
+
+def _is_stand_in(value: str) -> bool:
+    """Whether a value is a type, a variable's name or a template."""
+    return bool(re.fullmatch(_PLACEHOLDER, value) or re.fullmatch(_KEYWORD, value) or re.search(_INTERPOLATION, value))
 
 
 def _is_token(value: str) -> bool:

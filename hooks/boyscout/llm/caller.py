@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import random
 import re
-import time
 from http import HTTPStatus
+from time import sleep
 from typing import Any
 
 from boyscout.llm import tokens
@@ -15,13 +15,15 @@ from boyscout.llm.prices import Price
 from boyscout.llm.requests import ModelFailure
 from boyscout.llm.transport import Transport
 
-FIRST_PAUSE = 0.5
+_FIRST_PAUSE = 0.5
 _RETRIES = 3
 _RETRIES_UNREACHABLE = 1
 _OUTAGES_UNTIL_DEAD = 2
 _OUT_OF_CREDIT = r"insufficient_quota|credit balance"
+# Gemini refuses a key with a 400.
+_BAD_KEY = r"API key not valid|valid API key"
 _TOO_LONG = r"(?i)context.(?:size|length|window)|too (?:long|large)|maximum number of tokens"
-_SHORTEN = "lower `request_size`, or give the model a longer context"
+SHORTEN = "lower `request_size`, or give the model a longer context"
 _HOPELESS: dict[int | None, str] = {
     HTTPStatus.UNAUTHORIZED: "check OPENAI_API_KEY",
     HTTPStatus.PAYMENT_REQUIRED: "check the account's credit",
@@ -51,14 +53,14 @@ class Caller:
                 pause = _pause(rejection, retries)
                 if pause is None or pause >= self._budget.remaining():
                     raise
-            time.sleep(pause)
+            sleep(pause)
             retries += 1
 
     def give_up(self, rejection: Rejection) -> ModelFailure:
         """The failure to report. If other requests would fare no better, they get it too, unsent."""
         failure = ModelFailure(_describe(self._url, rejection))
         self._outages += _may_pass(rejection)
-        if rejection.status in _HOPELESS or _out_of_credit(rejection) or self._outages >= _OUTAGES_UNTIL_DEAD:
+        if _is_hopeless(rejection) or self._outages >= _OUTAGES_UNTIL_DEAD:
             self._cause_of_death = str(failure)
         return failure
 
@@ -77,28 +79,18 @@ class Caller:
         received = completion.output_tokens or tokens.likely(completion.text)
         self._budget.settle(estimate, self._price.of_call(sent, received))
         self._outages = 0
-        _check_read_whole(body, completion)
         return completion
 
 
-def _check_read_whole(body: dict[str, Any], completion: Completion) -> None:
-    # Ollama cuts a prompt that is longer than its context, and answers as if nothing had happened.
-    if 0 < completion.input_tokens < tokens.fewest(body["messages"]):
-        raise ModelFailure(
-            f"the endpoint cut the prompt short: it read {completion.input_tokens:,} "
-            f"of about {tokens.in_prompt(body):,} tokens; {_SHORTEN}"
-        )
-
-
-def _out_of_credit(rejection: Rejection) -> bool:
-    return bool(re.search(_OUT_OF_CREDIT, rejection.body))
+def _is_hopeless(rejection: Rejection) -> bool:
+    return rejection.status in _HOPELESS or bool(re.search(f"{_BAD_KEY}|{_OUT_OF_CREDIT}", rejection.body))
 
 
 def _may_pass(rejection: Rejection) -> bool:
     if rejection.status is None:
         return True
     busy = rejection.status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
-    return (busy or rejection.status >= HTTPStatus.INTERNAL_SERVER_ERROR) and not _out_of_credit(rejection)
+    return (busy or rejection.status >= HTTPStatus.INTERNAL_SERVER_ERROR) and not _is_hopeless(rejection)
 
 
 def _pause(rejection: Rejection, retries: int) -> float | None:
@@ -108,12 +100,12 @@ def _pause(rejection: Rejection, retries: int) -> float | None:
     if rejection.retry_after is not None:
         return rejection.retry_after
     # Jitter keeps concurrent calls from all coming back at once.
-    return FIRST_PAUSE * 2.0**retries * random.uniform(0.75, 1.0)
+    return _FIRST_PAUSE * 2.0**retries * random.uniform(0.75, 1.0)
 
 
 def _describe(url: str, rejection: Rejection) -> str:
     event = f"{url} answered {rejection.status}" if rejection.status else f"cannot reach {url}"
-    advice = _SHORTEN if re.search(_TOO_LONG, rejection.body) else _HOPELESS.get(rejection.status)
+    advice = SHORTEN if re.search(_TOO_LONG, rejection.body) else _HOPELESS.get(rejection.status)
     if not advice and rejection.retry_after:
         advice = f"it asks to wait {rejection.retry_after:.0f} s"
     # The endpoint's own words come last, since a long message is cut.

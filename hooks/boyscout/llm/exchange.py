@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from boyscout.llm.caller import Caller
+from boyscout.llm import tokens
+from boyscout.llm.caller import SHORTEN, Caller
 from boyscout.llm.completions import Completion, Rejection
 from boyscout.llm.dialect import Dialect, allowance
 from boyscout.llm.replies import InvalidReply, find_json, validate
@@ -39,6 +40,19 @@ class Exchange:
             raise ModelFailure(f"{self._model} gave an unusable reply twice: {problem}") from problem
 
     def _complete(self, request: Request[Any]) -> Completion:
+        completion = self._negotiate(request)
+        if self._was_cut(request, completion.input_tokens):
+            raise ModelFailure(f"the endpoint cut the prompt short at {completion.input_tokens:,} tokens; {SHORTEN}")
+        return completion
+
+    def _was_cut(self, request: Request[Any], counted: int) -> bool:
+        """Ollama cuts a prompt that is longer than its context, and answers as if nothing had happened."""
+        if 0 < counted < tokens.fewest(request.messages):
+            return True
+        # A small cut shows only as a count that fills the context exactly. Unlike a coincidence, that cannot grow.
+        return tokens.is_context_size(counted) and self._negotiate(_lengthened(request)).input_tokens == counted
+
+    def _negotiate(self, request: Request[Any]) -> Completion:
         while True:
             try:
                 return self._caller.call(self.dialect.body(self._model, request), request.output_tokens)
@@ -59,6 +73,12 @@ def _read(request: Request[T], completion: Completion) -> tuple[T, str]:
         raise InvalidReply("the provider broke it off with an error")
     answer = find_json(completion.text)
     return validate(request.reply, answer), answer
+
+
+def _lengthened(request: Request[T]) -> Request[T]:
+    *earlier, last = request.messages
+    longer = last | {"content": render("llm/longer.md", message=last["content"])}
+    return replace(request, messages=(*earlier, longer))
 
 
 def _second_try(request: Request[T], completion: Completion, problem: InvalidReply) -> Request[T]:

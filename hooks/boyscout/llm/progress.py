@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-TERMINAL = "CONOUT$" if os.name == "nt" else "/dev/tty"
+_TERMINAL = "CONOUT$" if os.name == "nt" else "/dev/tty"
 # A line that wraps cannot be erased with a carriage return.
 _WIDTH = 78
 
@@ -32,5 +32,5 @@ def progress(text: str) -> Iterator[Callable[[str], None]]:
 
 def _draw() -> None:
     line = _open_lines[-1][:_WIDTH] if _open_lines else ""
-    with suppress(OSError), open(TERMINAL, "w", encoding="ascii", errors="replace") as terminal:
+    with suppress(OSError), open(_TERMINAL, "w", encoding="ascii", errors="replace") as terminal:
         terminal.write(f"\r{'':{_WIDTH}}\r{line}")

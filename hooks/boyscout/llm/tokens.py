@@ -13,6 +13,7 @@ _CHARACTERS_PER_TOKEN = 4
 # Tokenizers do not merge words, line breaks and free-standing operators with one another.
 _PIECE = r"[^\W_]+|\n\s*|(?<= )[^\w\s]+(?= )"
 _SAFETY_MARGIN = 0.9
+_CONTEXT_STEP = 1024
 
 
 def likely(text: str) -> int:
@@ -27,4 +28,11 @@ def in_prompt(body: Mapping[str, Any]) -> int:
 
 def fewest(messages: Iterable[Message]) -> int:
     """A server that counts fewer prompt tokens than this did not read the whole prompt."""
-    return int(_SAFETY_MARGIN * sum(len(re.findall(_PIECE, message["content"])) for message in messages))
+    text = "".join(message["content"] for message in messages)
+    # Some gateways estimate from the length, as `likely` does.
+    return int(_SAFETY_MARGIN * min(len(re.findall(_PIECE, text)), likely(text)))
+
+
+def is_context_size(count: int) -> bool:
+    """Whether a count is a usual size of context, or one short of it, to leave room for a reply."""
+    return count > _CONTEXT_STEP and (count + 1) % _CONTEXT_STEP <= 1
