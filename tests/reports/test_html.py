@@ -14,8 +14,8 @@ def test_issues_are_shown_in_their_code():
     assert '<span class="quoted"><i>4</i>            log.info(order.password)</span>' in page
 
 
-def test_scores_are_means_before_and_after():
-    assert "<td>10.00</td>\n<td><b>▼ 8.00</b></td>" in render("html", FULL)
+def test_scores_are_means_over_the_files_that_have_both_sides():
+    assert "<td>10.00</td>\n<td><b>▼ 6.00</b></td>" in render("html", FULL)
 
 
 def test_it_loads_nothing():

@@ -11,6 +11,7 @@ from boyscout.reports.summary import is_plain_pass
 from boyscout.values import BoyscoutError, Result
 
 FORMATS = ("text", "json", "sarif", "gitlab", "github", "markdown", "html")
+_BRIEF_FORMATS = ("text", "github", "markdown")
 
 
 class Run(NamedTuple):
@@ -31,6 +32,13 @@ def render(format: str, result: Result, history: Sequence[Run] = ()) -> str:
         # Most commits end in a plain pass, which quotes nothing and should not pay for the secret patterns.
         from boyscout.reports.masking import masked
 
-        result = masked(result if format == "html" else replace(result, sources={}))
+        result = masked(_shown(format, result))
     report: str = importlib.import_module(f"{__name__}.{format}").render(result, history)
     return report
+
+
+def _shown(format: str, result: Result) -> Result:
+    """Without what a format never prints. Masking the old debt of a large repository takes seconds."""
+    sources = result.sources if format == "html" else {}
+    issues = tuple(issue for issue in result.issues if issue.new or format not in _BRIEF_FORMATS)
+    return replace(result, sources=sources, issues=issues)

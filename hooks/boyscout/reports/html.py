@@ -10,7 +10,7 @@ from typing import NamedTuple
 from boyscout import templating
 from boyscout.reports import Run, summary
 from boyscout.reports.escaping import clipped, flowed, spans, visible
-from boyscout.values import Finding, Issue, Result
+from boyscout.values import FileScore, Finding, Issue, Result
 
 _CONTEXT_LINES = 2
 _LONGEST_QUOTE = 8
@@ -55,13 +55,16 @@ def render(result: Result, history: Sequence[Run] = ()) -> str:
 
 def _criteria(result: Result, issues: Sequence[Issue]) -> list[Criterion]:
     counts = Counter(issue.criterion for issue in issues)
-    befores = [file.before for file in result.files if file.before]
-    afters = [file.after for file in result.files]
-    rows = []
-    for name in summary.criteria(afters):
-        before, after = (summary.mean([row[name] for row in side if name in row]) for side in (befores, afters))
-        rows.append(Criterion(name, before, after, counts[name]))
-    return rows
+    names = summary.criteria(file.after for file in result.files)
+    return [Criterion(name, *_means(result.files, name), counts[name]) for name in names]
+
+
+def _means(files: Sequence[FileScore], criterion: str) -> tuple[float | None, float | None]:
+    """Over the same files on both sides, so that a new file cannot pass for a rise or a fall."""
+    scored = [file for file in files if criterion in file.after]
+    befores = {file.path: file.before[criterion] for file in scored if file.before and criterion in file.before}
+    afters = [file.after[criterion] for file in scored if file.path in befores or not befores]
+    return summary.mean(befores.values()), summary.mean(afters)
 
 
 def _excerpt(result: Result, item: Issue | Finding) -> list[Line]:
