@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from boyscout.values import Source
+from boyscout.values import Finding, Source
+
+Kind = Literal["function", "class", "import", "block"]
 
 
 class Unit(NamedTuple):
@@ -14,7 +16,7 @@ class Unit(NamedTuple):
 
     name: str
     """Qualified, as in `Client.send`. Overloads and blocks may share a name."""
-    kind: Literal["function", "class", "import", "block"]
+    kind: Kind
     """A "class" is the heading of a class or the like; its members are units of their own."""
     start: int
     """The first line, counting its decorators and the comment above it."""
@@ -40,6 +42,13 @@ class Outline:
 
     def unit_at(self, line: int) -> Unit | None:
         return next((unit for unit in self.units if unit.start <= line <= unit.end), None)
+
+    def name_at(self, line: int) -> str:
+        unit = self.unit_at(line)
+        return unit.name if unit else ""
+
+    def finding(self, line: int, problem: str) -> Finding:
+        return Finding(self.path, line, problem, self.source.lines[line - 1].strip(), self.name_at(line))
 
     def text_of(self, unit: Unit) -> str:
         return self.source.excerpt(unit.start, unit.end)

@@ -1,0 +1,118 @@
+"""Signs, weighed against the limits in force."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from boyscout.judges.builtin.rules import RULES, SUSPECTED_BUGS, Rule
+from boyscout.rubric import Rubric
+from boyscout.scope.facts import Facts, Sign
+from boyscout.scope.values import Outline, Unit
+from boyscout.values import Finding, Issue, Place, Severity
+
+_USUAL_IN_TESTS = ("self-comparison", "logged-secret")
+
+
+class Site(NamedTuple):
+    outline: Outline
+    unit: Unit
+
+    @property
+    def facts(self) -> Facts:
+        facts: Facts = self.outline.facts[self.unit]
+        return facts
+
+    def quote(self, sign: Sign) -> str:
+        return self.outline.source.excerpt(self.unit.start + sign.line, self.unit.start + sign.end)
+
+    def size_of(self, check: str, detail: str) -> int:
+        return max((sign.size for sign in self.facts.signs if sign.check == check and sign.detail == detail), default=0)
+
+
+class Flaw(NamedTuple):
+    site: Site
+    sign: Sign
+    rubric: Rubric
+    related: tuple[Place, ...] = ()
+
+    @property
+    def rule(self) -> Rule:
+        return RULES[self.sign.check]
+
+    @property
+    def line(self) -> int:
+        return self.site.unit.start + self.sign.line
+
+    @property
+    def limit(self) -> float:
+        return self.rubric.limits.get(self.rule.measure or self.rule.above, 0)
+
+    def limit_named(self, suffix: str) -> float:
+        return self.rubric.limits[f"{self.rule.measure}_{suffix}"]
+
+    @property
+    def is_raised(self) -> bool:
+        return self.sign.size > self.limit
+
+    @property
+    def debt(self) -> float:
+        if not self.is_raised:
+            return 0
+        return (self.sign.size - self.limit) / self.limit_named("step") if self.rule.measure else self.rule.weight
+
+    @property
+    def severity(self) -> Severity:
+        if self.rule.measure and self.sign.size > self.limit_named("major"):
+            return "major"
+        return "minor" if self.debt else "nit"
+
+    def issue(self, new: bool) -> Issue:
+        rule, sign, unit = self.rule, self.sign, self.site.unit
+        problem = rule.problem.format(
+            subject=self._subject(), detail=sign.detail, size=sign.size, limit=f"{self.limit:g}"
+        )
+        return Issue(
+            self.site.outline.path,
+            self.line,
+            rule.criterion,
+            self.severity,
+            problem[0].upper() + problem[1:],
+            rule.suggestion,
+            quote=self.site.quote(sign),
+            unit=unit.name,
+            check=sign.check,
+            new=new,
+            related=self.related,
+        )
+
+    def _subject(self) -> str:
+        unit = self.site.unit
+        subject = "the top-level code" if unit.name.startswith("(") else f"`{unit.name}`"
+        is_inner = self.rule.measure and self.sign.detail and not self.related
+        return f"`{self.sign.detail}` in {subject}" if is_inner else subject
+
+
+def flaws_in(site: Site, rubric: Rubric, in_test: bool) -> list[Flaw]:
+    """Measures within their limits are kept too, since a later version is judged by how far they rose."""
+    facts = site.facts
+    is_test = in_test or facts.test
+    known = (sign for sign in facts.signs if sign.check in RULES and RULES[sign.check].criterion in rubric.criteria)
+    return [Flaw(site, sign, rubric) for sign in known if not is_test or RULES[sign.check].in_tests]
+
+
+def raised(flaws: Iterable[Flaw]) -> list[Flaw]:
+    """Those past their limits, each problem once."""
+    found: dict[object, Flaw] = {}
+    for flaw in flaws:
+        if flaw.is_raised:
+            found.setdefault((flaw.site.outline, flaw.sign.check, flaw.sign.detail) if flaw.rule.once else flaw, flaw)
+    return list(found.values())
+
+
+def findings_in(site: Site, in_test: bool) -> Iterator[Finding]:
+    """Tests compare things with themselves and log made-up secrets on purpose."""
+    for sign in site.facts.signs:
+        if sign.check in SUSPECTED_BUGS and not ((in_test or site.facts.test) and sign.check in _USUAL_IN_TESTS):
+            problem = SUSPECTED_BUGS[sign.check].format(detail=sign.detail)
+            yield Finding(site.outline.path, site.unit.start + sign.line, problem, site.quote(sign), site.unit.name)

@@ -1,0 +1,137 @@
+"""Finds the few untouched files that new code may have been copied from."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from boyscout.git import Repo
+from boyscout.judges.builtin.flaws import Site
+from boyscout.records.cache import Cache
+from boyscout.rubric import Rubrics
+from boyscout.scope.kinds import Sieve, is_generated
+from boyscout.scope.languages import is_test, language_of
+from boyscout.scope.outline import outlines
+from boyscout.scope.values import Outline, Scope
+from boyscout.values import Source, digest
+
+# What survives the renaming of variables: the names of what is called or reached, and strings.
+_CLUE = r"[.>:][A-Za-z_]\w{2,}\(?|\b[A-Za-z_]\w{3,}\(|\"[\w ,.:%/-]{4,40}\"|'[\w ,.:%/-]{4,40}'"
+_CLUES_A_UNIT = 5
+_LEAST_SHARE = 0.6
+_MOST_UNITS = 12
+_FILES_A_UNIT = 2
+_LARGEST_FILE = 300_000
+
+Hits = dict[str, dict[str, list[int]]]
+"""The lines on which each file has each clue."""
+
+
+class Addition(NamedTuple):
+    site: Site
+    lines: list[str]
+    """Those of its lines that the other side of the change does not have."""
+
+
+class Library(NamedTuple):
+    repo: Repo
+    cache: Cache
+
+    def near(self, additions: Sequence[Addition], scope: Scope) -> list[Outline]:
+        largest = sorted(additions, key=lambda addition: -addition.site.facts.size)[:_MOST_UNITS]
+        wanted = [(addition, clues) for addition in largest if (clues := _clues(addition))]
+        if not wanted:
+            return []
+        changed = {
+            side.path
+            for edit in scope.edits
+            if edit.before is not edit.after
+            for side in (edit.before, edit.after)
+            if side
+        }
+        hits = self._search(scope.base, sorted({clue for _, clues in wanted for clue in clues}), _suffixes(largest))
+        sieve = Sieve((), Rubrics(), has_model=False)
+        hits = {
+            path: found
+            for path, found in hits.items()
+            if path not in changed and not is_test(path) and not sieve.reason_to_skip(path)
+        }
+        paths = {path for addition, clues in wanted for path in _likeliest(hits, clues, addition)}
+        return self._outlines(scope.base, sorted(paths))
+
+    def _search(self, base: str, clues: list[str], suffixes: list[str]) -> Hits:
+        key = digest("clues", base, *clues, *suffixes)
+        hits: Hits | None = self.cache.get(key)
+        if hits is None:
+            if self._lacks_files(base):
+                return {}
+            hits = self._grep(base, clues, suffixes)
+            self.cache.put(key, hits)
+        return hits
+
+    def _lacks_files(self, base: str) -> bool:
+        """Searching a partial clone would download whatever it lacks."""
+        if not any((self.repo.common_dir / "objects" / "pack").glob("*.promisor")):
+            return False
+        return b"\n?" in self.repo.run(
+            "rev-list", "--objects", "--no-object-names", "--missing=print", f"{base}^{{tree}}"
+        )
+
+    def _grep(self, base: str, clues: list[str], suffixes: list[str]) -> Hits:
+        options = ("-F", "-n", "-z", "-I", "--no-color", "--no-column", "--no-recurse-submodules", "--no-textconv")
+        patterns = [part for clue in clues for part in ("-e", clue)]
+        output = self.repo.run(
+            "--no-literal-pathspecs",
+            "grep",
+            *options,
+            *patterns,
+            base,
+            "--",
+            *(f"*{each}" for each in suffixes),
+            ok=(0, 1),
+        )
+        hits: Hits = defaultdict(dict)
+        for name, number, line in re.findall(r"([^\0]*)\0(\d+)\0(.*)\n", os.fsdecode(output.replace(b"\r", b""))):
+            for clue in filter(line.__contains__, clues):
+                hits[name[len(base) + 1 :]].setdefault(clue, []).append(int(number))
+        return hits
+
+    def _outlines(self, base: str, paths: list[str]) -> list[Outline]:
+        blobs = self.repo.blobs(f"{base}:{path}" for path in paths if "\n" not in path)
+        sources = [Source(name[len(base) + 1 :], data) for name, data in blobs.items() if len(data) <= _LARGEST_FILE]
+        found = outlines([source for source in sources if not is_generated(source)], self.cache)
+        return [outline for outline in found if isinstance(outline, Outline)]
+
+
+def _suffixes(additions: Sequence[Addition]) -> list[str]:
+    languages = filter(None, (language_of(addition.site.outline.path) for addition in additions))
+    return sorted({suffix for language in languages for suffix in language.suffixes})
+
+
+def _clues(addition: Addition) -> list[str]:
+    """The longest, which tend to be the rarest. The function's own name is none: a copy is often renamed."""
+    own = addition.site.unit.name.rpartition(".")[2] + "("
+    found = set(re.findall(_CLUE, "\n".join(addition.lines), re.ASCII)) - {own}
+    return sorted(found, key=lambda clue: (-len(clue), clue))[:_CLUES_A_UNIT]
+
+
+def _likeliest(hits: Hits, clues: list[str], addition: Addition) -> Iterator[str]:
+    reach = addition.site.unit.end - addition.site.unit.start + 1
+    known = [clue for clue in clues if any(clue in found for found in hits.values())]
+    least = max(_LEAST_SHARE * len(known), min(2, len(clues)))
+    counts = {path: _together([found[clue] for clue in known if clue in found], reach) for path, found in hits.items()}
+    ranked = sorted((path for path, count in counts.items() if count >= least), key=lambda path: (-counts[path], path))
+    yield from ranked[:_FILES_A_UNIT]
+
+
+def _together(lines: list[list[int]], reach: int) -> int:
+    """The most clues that stand within reach of one place."""
+    zones: defaultdict[int, set[int]] = defaultdict(set)
+    for clue, numbers in enumerate(lines):
+        for number in numbers:
+            zones[number // reach].add(clue)
+            zones[number // reach + 1].add(clue)
+    return max(map(len, zones.values()), default=0)

@@ -1,0 +1,97 @@
+"""Turns a source file into its units and their facts."""
+
+from __future__ import annotations
+
+import zlib
+from typing import Any
+
+from boyscout.scope.facts import LITERAL, VARIABLE, Facts, Sign
+from boyscout.scope.parse import parsed
+from boyscout.scope.reading import ACCESSORS, QUOTE, Reading
+from boyscout.scope.signs import (
+    bugs,
+    comments,
+    conditions,
+    effects,
+    errors,
+    flow,
+    idioms,
+    literals,
+    names,
+    state,
+    waste,
+)
+from boyscout.scope.syntax import Syntax
+from boyscout.scope.units import Span, split
+from boyscout.values import Source
+
+_CODE_CHECKS = (flow.signs, conditions.signs, errors.signs, effects.signs, waste.signs, bugs.signs)
+_FILE_CHECKS = (state.signs, literals.signs, names.signs, idioms.signs, waste.unused, flow.large_classes)
+_TEST_MARKS = frozenset(("test", "Test", "bench"))
+_FIRST_CHARACTER, _SURROGATES = 0x100, 0xD800
+
+
+class _Alphabet(dict[str, str]):
+    """A character for each token. Two tokens may share one, but long runs of them do not match by chance."""
+
+    def __missing__(self, token: str) -> str:
+        self[token] = chr(_FIRST_CHARACTER + zlib.crc32(token.encode()) % (_SURROGATES - _FIRST_CHARACTER))
+        return self[token]
+
+
+class Analyser:
+    """Reads versions of a file, and each piece of code that they share only once."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Syntax, str, bytes], tuple[Reading, Facts]] = {}
+        self._alphabet = _Alphabet()
+
+    def rows(self, source: Source) -> list[Any]:
+        """Each unit with its facts, as plain values."""
+        tree, syntax = parsed(source)
+        data = source.text.encode()
+        spans = split(tree.root_node, syntax)
+        known = [self._read(span, syntax, data) for span in spans]
+        readings = [reading for reading, _ in known]
+        signs = [list(facts.signs) for _, facts in known]
+        for index, sign in (found for check in _FILE_CHECKS for found in check(readings)):
+            signs[index].append(sign)
+        return [
+            (tuple(reading.unit(span)), ([tuple(sign) for sign in own if facts.sound], *facts[1:]))
+            for span, (reading, facts), own in zip(spans, known, signs, strict=True)
+        ]
+
+    def _read(self, span: Span, syntax: Syntax, data: bytes) -> tuple[Reading, Facts]:
+        key = (syntax, span.name, data[span.nodes[0].start_byte : span.nodes[-1].end_byte])
+        if key not in self._known:
+            reading = Reading(span, syntax, data)
+            self._known[key] = reading, self._facts(reading)
+        return self._known[key]
+
+    def _facts(self, reading: Reading) -> Facts:
+        span, marks, size = reading.span, reading.marks, len(reading.tokens)
+        sound = reading.sound
+        signs: list[Sign] = list(comments.signs(reading)) if reading.comments else []
+        if not sound or not (span.function or marks["block"] or marks["lambda"]):
+            return Facts(signs, "", "", [], size, sound, _is_test(reading))
+        signs += [sign for check in _CODE_CHECKS for sign in check(reading)]
+        return Facts(signs, *self._spell(reading), size, sound, _is_test(reading))
+
+    def _spell(self, reading: Reading) -> tuple[str, str, list[int]]:
+        """The words and the shape of a body. Signatures repeat for good reasons, so they are left out."""
+        tokens, start = reading.tokens, reading.body_start
+        words = list(map(self._alphabet.__getitem__, tokens))
+        variables = {name for name in map(reading.text, reading.marks["name"]) if not name[:1].isupper()}
+        blanks = dict.fromkeys(variables - {"self", "$this"}, VARIABLE)
+        blanks.update({token: LITERAL for token in reading.vocabulary if token[0] == QUOTE or token[0].isdigit()})
+        shape = list(map(blanks.get, tokens, words))
+        members = [position + 1 for position, token in enumerate(tokens[:-1]) if token in ACCESSORS]
+        for position in (*members, *reading.called):
+            shape[position] = words[position]
+        return "".join(words[start:]), "".join(shape[start:]), [max(0, row - start) for row in reading.rows]
+
+
+def _is_test(reading: Reading) -> bool:
+    if reading.span.owner.partition(".")[0] in ("test", "tests"):
+        return True
+    return any(_TEST_MARKS.intersection(reading.tokens_of(node)) for node in reading.marks["annotation"])

@@ -1,0 +1,34 @@
+"""What reading a unit measured. Facts hold no verdict: the judge applies the limits in force."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+VARIABLE = "v"
+LITERAL = "l"
+
+
+class Sign(NamedTuple):
+    """Something that a check saw. Its lines count from 0 at the unit's start, so it holds wherever the unit stands."""
+
+    check: str
+    line: int
+    end: int
+    detail: str = ""
+    size: int = 1
+
+
+class Facts(NamedTuple):
+    signs: list[Sign]
+    words: str
+    """One character a token, so that runs of code compare as strings. Empty for data and declarations."""
+    shape: str
+    """The same, with VARIABLE for every variable and LITERAL for every literal."""
+    rows: list[int]
+    """For each line, how many of the words stand before it."""
+    size: int
+    """The number of tokens."""
+    sound: bool
+    """Whether the grammar understood it. If not, it has no signs."""
+    test: bool
+    """Whether it is marked as a test, in whatever file."""

@@ -1,0 +1,1 @@
+"""The checks that read code, each written once for every language."""

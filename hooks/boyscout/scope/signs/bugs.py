@@ -1,0 +1,134 @@
+"""Code that is probably wrong, rather than badly written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tree_sitter import Node
+
+from boyscout.scope.facts import Sign
+from boyscout.scope.languages import word_set
+from boyscout.scope.reading import QUOTE, Reading
+from boyscout.scope.signs.flow import operator
+from boyscout.scope.syntax import Chain, field
+
+_COMPARISONS = ("==", "===", "<", ">", "<=", ">=", "is", "&&", "||", "and", "or")
+_SIDE_EFFECTS = frozenset(("++", "--", "<-", "await", "yield"))
+_LOGGERS = word_set(
+    """print println printf puts log debug info warn warning error exception critical trace Print Println Printf Debug
+    Debugf Info Infof Warn Warnf Fatalf WriteLine LogDebug LogInformation LogWarning LogError error_log"""
+)
+_SECRETS = ("password", "passwd", "secret", "apikey", "secretkey", "privatekey", "accesstoken", "authtoken", "apitoken")
+_ABOUT_A_SECRET = ("has", "is", "use", "need", "ask", "mask", "redact", "hash", "no", "show", "hide")
+_RUN_ANYWAY = ("function", "class", "catch", "else", "case")
+_NOT_RUN = ("labeled_statement", "ensure", "empty_statement", "break_statement", "variable_declaration", "preproc")
+
+
+def signs(reading: Reading) -> Iterator[Sign]:
+    for chain in reading.chains:
+        yield from _chain_bugs(reading, chain)
+    yield from _unreachable(reading)
+    for node in reading.marks["binary"]:
+        if operator(node) in _COMPARISONS and _has_same_sides(reading, node):
+            yield reading.sign("self-comparison", node)
+    yield from _logged_secrets(reading)
+
+
+def _is_pure(reading: Reading, node: Node) -> bool:
+    source = reading.text(node) if node.descendant_count < 100 else "("
+    return "(" not in source and _SIDE_EFFECTS.isdisjoint(reading.tokens_of(node))
+
+
+def _has_same_sides(reading: Reading, node: Node) -> bool:
+    sides = node.named_children
+    if len(sides) != 2 or not reading.is_same(*sides) or not _is_pure(reading, node):
+        return False
+    return reading.tokens_of(sides[0], 1)[0][0].isalpha() or reading.text(sides[0]).startswith("$")
+
+
+def _chain_bugs(reading: Reading, chain: Chain) -> Iterator[Sign]:
+    if len(chain.arms) == 1 and chain.otherwise:
+        taken, rest = reading.syntax.statements(chain.arms[0].body), reading.syntax.statements(chain.otherwise)
+        if taken and len(taken) == len(rest) and all(map(reading.is_same, taken, rest)):
+            yield reading.sign("identical-branches", chain.arms[0].node)
+    seen: set[str] = set()
+    for arm in chain.arms if len(chain.arms) > 1 else ():
+        condition = reading.text(arm.condition) if _is_pure(reading, arm.condition) else ""
+        if condition in seen and condition and not field(arm.node, "initializer"):
+            yield reading.sign("repeated-condition", arm.condition)
+        seen.add(condition)
+
+
+def _unreachable(reading: Reading) -> Iterator[Sign]:
+    jumps = {node.end_byte for node in reading.marks["jump"]}
+    for block in reading.marks["block"] if jumps else ():
+        for statement, following in pairwise(reading.syntax.parts(block)):
+            if _is_jump(reading, statement, jumps) and _would_run(reading, following):
+                yield reading.sign("unreachable-code", following)
+                break
+
+
+def _is_jump(reading: Reading, statement: Node, jumps: set[int]) -> bool:
+    end = statement.end_byte
+    return (end in jumps or end - 1 in jumps) and reading.syntax.role(reading.syntax.bare(statement)) == "jump"
+
+
+def _would_run(reading: Reading, node: Node) -> bool:
+    """A `yield` after a `return` makes a generator, and declarations are hoisted."""
+    is_declaration = node.type.endswith(("_item", "_declaration")) and node.type.startswith(
+        ("function", "generator", "type", "interface")
+    )
+    if is_declaration or reading.syntax.role(node) in _RUN_ANYWAY or node.type.startswith(_NOT_RUN):
+        return False
+    return reading.tokens_of(node, 1) not in (["yield"], [])
+
+
+def _is_secret(name: str) -> bool:
+    plain = name.lower().replace("_", "").lstrip("$@")
+    return plain.endswith(_SECRETS) and plain.isalnum() and not plain.startswith(_ABOUT_A_SECRET)
+
+
+def _interpolated(token: str) -> list[str]:
+    if not token.startswith((QUOTE + "f", QUOTE + "`", QUOTE + "$")) and "$" not in token and "#{" not in token:
+        return []
+    braced = [part.partition("}")[0].rpartition(".")[2] for part in token.split("{")[1:]]
+    return braced + [part.partition(" ")[0] for part in token.split("$")[1:]]
+
+
+def _logged_secrets(reading: Reading) -> Iterator[Sign]:
+    if _LOGGERS.isdisjoint(reading.vocabulary):
+        return
+    for node in reading.marks["arguments"]:
+        if reading.tokens[reading.position(node) - 1] in _LOGGERS and (name := _passed_secret(reading, node)):
+            yield reading.sign("logged-secret", node, name)
+    for position in reading.positions(_LOGGERS) if reading.syntax.language.name == "rust" else ():
+        if name := _secret_in_macro(reading, position):
+            yield reading.sign_at("logged-secret", position, name)
+
+
+def _passed_secret(reading: Reading, arguments: Node) -> str:
+    """A secret that is only measured, masked or tested is not written out."""
+    for argument in reading.syntax.parts(arguments):
+        tokens = reading.tokens_of(argument, 40)
+        if (
+            ("(" in reading.text(argument)[:400]
+            and len(tokens) > 1)
+            or not {"?", "if", "==", "!=", "is", "!"}.isdisjoint(tokens)
+        ):
+            continue
+        values = [token for token, after in pairwise([*tokens, ""]) if token[0] != QUOTE and after in ("", "+")]
+        values += [name for token in tokens if token[0] == QUOTE for name in _interpolated(token)]
+        if name := next(filter(_is_secret, values), ""):
+            return name
+    return ""
+
+
+def _secret_in_macro(reading: Reading, position: int) -> str:
+    following = reading.tokens[position + 1 : position + 4]
+    if len(following) < 2 or following[0] != "!" or following[1][0] != QUOTE:
+        return ""
+    line = reading.sign_at("", position).line
+    end = reading.rows[line + 1] if line + 1 < len(reading.rows) else len(reading.tokens)
+    values = [*_interpolated(QUOTE + "f" + following[1]), *reading.tokens[position + 3 : end][-1:]]
+    return next(filter(_is_secret, values), "")

@@ -1,0 +1,89 @@
+"""Constructs that a language's own community advises against."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from boyscout.scope.facts import Sign
+from boyscout.scope.reading import Reading
+from boyscout.scope.syntax import field, parameter_list
+
+# Runs of tokens, which leave out parentheses, commas and semicolons. The check looks for the first token of each.
+_SCRIPT = {"debugger": "debug-leftover", "eval": "dynamic-code"}
+_TYPED = {**_SCRIPT, "as any": "type-escape"}
+_BOOLEAN = {"== true": "boolean-comparison", "== false": "boolean-comparison"}
+_TRACE = {"printStackTrace": "printed-error"}
+_PATTERNS = {
+    "python": {
+        "== None": "none-comparison",
+        "!= None": "none-comparison",
+        "== True": "boolean-comparison",
+        "== False": "boolean-comparison",
+        "in range len": "index-loop",
+        "except :": "bare-except",
+        "import *": "wildcard-import",
+        "breakpoint": "debug-leftover",
+        "set_trace": "debug-leftover",
+    },
+    "javascript": _SCRIPT,
+    "typescript": _TYPED,
+    "tsx": _TYPED,
+    "java": {**_BOOLEAN, **_TRACE},
+    "go": _BOOLEAN,
+    "rust": {**_BOOLEAN, "dbg !": "debug-leftover"},
+    "cpp": _BOOLEAN,
+    "ruby": {"binding . pry": "debug-leftover", "byebug": "debug-leftover"},
+    "php": {"var_dump": "debug-leftover", "eval": "dynamic-code"},
+    "kotlin": _TRACE,
+}
+# In a file that keeps to the second token, the first is out of place.
+_HOUSE_STYLES = (("var", ("let", "const"), "legacy-var"), ("==", ("===", "!=="), "loose-equality"))
+_SCRIPT_LANGUAGES = ("javascript", "typescript", "tsx")
+_LEAST_HABIT = 3
+
+
+def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
+    language = readings[0].syntax.language.name if readings else ""
+    patterns = [(pattern.split(), check) for pattern, check in _PATTERNS.get(language, {}).items()]
+    if language in _SCRIPT_LANGUAGES:
+        patterns += [([token], check) for token, habit, check in _HOUSE_STYLES if _prefers(readings, habit, token)]
+    for index, reading in enumerate(readings):
+        fitting = [pattern for pattern in patterns if reading.vocabulary.issuperset(pattern[0])]
+        yield from ((index, sign) for tokens, check in fitting for sign in _occurrences(reading, tokens, check))
+        if language == "python" and reading.span.function:
+            yield from ((index, sign) for sign in _mutable_defaults(reading))
+
+
+def _prefers(readings: Sequence[Reading], habit: tuple[str, ...], stray: str) -> bool:
+    followers = sum(not reading.vocabulary.isdisjoint(habit) for reading in readings)
+    return followers >= _LEAST_HABIT * max(1, sum(stray in reading.vocabulary for reading in readings))
+
+
+def _occurrences(reading: Reading, pattern: list[str], check: str) -> Iterator[Sign]:
+    for position in reading.positions(frozenset(pattern[:1])):
+        if reading.tokens[position : position + len(pattern)] == pattern and not _is_excused(reading, position):
+            yield reading.sign_at(check, position)
+
+
+def _is_excused(reading: Reading, position: int) -> bool:
+    before, token, after = ["", *reading.tokens[max(0, position - 1) : position + 2], ""][position > 0 :][:3]
+    if token == "==":
+        return after in ("null", "undefined")
+    if token == "var":
+        return before == "declare"
+    if token == "debugger":
+        return not any(
+            node.text in (b"debugger;", b"debugger")
+            for block in reading.marks["block"]
+            for node in block.children
+            if node.type == "debugger_statement"
+        )
+    if token in ("eval", "breakpoint", "var_dump"):
+        return position not in reading.called or before in (".", "->", "::", "def", "function")
+    return False
+
+
+def _mutable_defaults(reading: Reading) -> Iterator[Sign]:
+    for listed in filter(None, map(parameter_list, reading.marks["function"])):
+        values = filter(None, (field(parameter, "value") for parameter in listed.named_children))
+        yield from (reading.sign("mutable-default", value) for value in values if value.type in ("list", "dictionary"))

@@ -1,0 +1,52 @@
+"""Values that logic depends on, written out again and again instead of named."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from boyscout.scope.facts import Sign
+from boyscout.scope.reading import QUOTE, Reading
+
+_PLAIN_NUMBERS = frozenset((*range(11), 12, 16, 24, 32, 60, 64, 100, 128, 255, 256, 1000, 1024, 0.5))
+_HTTP_STATUSES = frozenset((200, 201, 204, 301, 302, 304, 400, 401, 403, 404, 405, 500))
+_EQUALITY = ("==", "===", "!=", "!==", "equals")
+_TYPE_NAMES = frozenset(("string", "number", "function", "object", "undefined", "boolean", "symbol", "__main__"))
+_SHORTEST_STRING = 4
+_LONGEST_SHOWN = 40
+
+
+def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
+    uses = {index: _magic_positions(each) for index, each in enumerate(readings) if each.span.function}
+    totals = Counter(readings[index].tokens[position] for index, positions in uses.items() for position in positions)
+    for index, positions in uses.items():
+        reading = readings[index]
+        firsts = {reading.tokens[position]: position for position in reversed(positions)}
+        repeated = ((token, position) for token, position in firsts.items() if totals[token] > 1)
+        yield from ((index, reading.sign_at("magic-value", at, _shown(token), totals[token])) for token, at in repeated)
+
+
+def _shown(token: str) -> str:
+    return token[:_LONGEST_SHOWN] + (QUOTE if token[0] == QUOTE else "")
+
+
+def _is_magic_number(token: str) -> bool:
+    try:
+        value = float(token.rstrip("fFlLuUdDmM"))
+    except ValueError:
+        return False
+    return value not in _PLAIN_NUMBERS and value not in _HTTP_STATUSES
+
+
+def _is_magic_string(token: str) -> bool:
+    return token[0] == QUOTE and len(token) > _SHORTEST_STRING and token[1:] not in _TYPE_NAMES
+
+
+def _magic_positions(reading: Reading) -> list[int]:
+    """A function without decisions or arithmetic holds data, where values repeat by nature."""
+    if not reading.marks["binary"] and "equals" not in reading.vocabulary:
+        return []
+    numbers = frozenset(token for token in reading.vocabulary if token[0].isdigit() and _is_magic_number(token))
+    compared = (position + 1 for position in reading.positions(frozenset(_EQUALITY)))
+    strings = [position for position in compared if any(map(_is_magic_string, reading.tokens[position : position + 1]))]
+    return [position for position in reading.positions(numbers) if position >= reading.body_start] + strings

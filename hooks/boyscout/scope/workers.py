@@ -1,0 +1,35 @@
+"""Spreads work over processes. It is a module of its own because small runs should not pay for these imports."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
+from typing import TypeVar
+
+Job = TypeVar("Job")
+Shared = TypeVar("Shared")
+Answer = TypeVar("Answer")
+
+_MOST_WORKERS_ON_WINDOWS = 61
+
+
+def spread(work: Callable[[Job, Shared], Answer], jobs: Sequence[Job], shared: Shared, workers: int) -> list[Answer]:
+    with ProcessPoolExecutor(min(workers, _MOST_WORKERS_ON_WINDOWS), initializer=_follow_parent) as pool:
+        return list(pool.map(work, jobs, repeat(shared)))
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it: the workers of a killed pool would otherwise wait for ever."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_after_parent, daemon=True).start()
+
+
+def _exit_after_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

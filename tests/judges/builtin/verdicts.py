@@ -1,0 +1,35 @@
+"""The built-in judge, called as the gate calls it."""
+
+from typing import NamedTuple
+
+from boyscout.judges.builtin import BuiltinJudge
+from boyscout.rubric import Rubrics
+from boyscout.scope.changes import ChangeSet
+from boyscout.scope.survey import survey
+
+
+class Verdict(NamedTuple):
+    checklist: list
+    reviews: list
+    skipped: tuple
+
+    @property
+    def checks(self):
+        return sorted(issue.check for issue in self.checklist)
+
+    @property
+    def issues(self):
+        return [issue for review in self.reviews for issue in review.after.issues]
+
+    @property
+    def findings(self):
+        return [finding for review in self.reviews for finding in review.after.findings]
+
+
+def judge(changes, repo, cache, base, *, whole=False, rubrics=None):
+    paths = frozenset(change.path for change in changes)
+    found = survey(ChangeSet(tuple(changes), paths, base, whole), cache)
+    builtin = BuiltinJudge(rubrics or Rubrics(), cache, repo)
+    reviews = builtin.score(found.scope)
+    suspects = [issue for review in reviews for issue in review.after.issues if issue.new and issue.severity != "nit"]
+    return Verdict(builtin.confirm(found.scope, reviews, suspects), reviews, found.skipped)
