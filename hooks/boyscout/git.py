@@ -57,6 +57,19 @@ def detached_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _local_variables()}
 
 
+def neutral_environment() -> dict[str, str]:
+    """For repositories of boyscout's own making, in which no setting or hook of the user's may take part."""
+    inherited = {name: value for name, value in detached_environment().items() if not name.startswith("GIT_")}
+    identity = {f"GIT_{role}_{part}": "boyscout" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+    return {**inherited, **identity, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+
+
+def diff_paths(folder: Path, old: str, new: str, context: int = 3) -> bytes:
+    """A patch between two files or folders that are in no repository."""
+    options = ("--no-index", "--no-prefix", "--no-renames", "--text", f"-U{context}")
+    return git(folder, "diff", *options, old, new, ok=(0, 1), env=neutral_environment())
+
+
 def fields(output: bytes) -> list[str]:
     """The fields of a command that ran with -z."""
     return os.fsdecode(output).split("\0")[:-1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from functools import cache
 from typing import TYPE_CHECKING
@@ -23,6 +24,14 @@ def fenced(text: str) -> str:
     return f"{fence}\n{body}\n{fence}"
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
 @cache
 def _environment() -> jinja2.Environment:
     # Importing jinja2 costs more than judging a small commit, which renders no template.
@@ -36,5 +45,5 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["fenced"] = fenced
+    environment.filters.update(fenced=fenced, oneline=_one_line, quoted=_quoted)
     return environment

@@ -111,11 +111,14 @@ def _passed_secret(reading: Reading, arguments: Node) -> str:
     """A secret that is only measured, masked or tested is not written out."""
     for argument in reading.syntax.parts(arguments):
         tokens = reading.tokens_of(argument, 40)
-        if (
-            ("(" in reading.text(argument)[:400]
-            and len(tokens) > 1)
-            or not {"?", "if", "==", "!=", "is", "!"}.isdisjoint(tokens)
-        ):
+        if ("(" in reading.text(argument)[:400] and len(tokens) > 1) or not {
+            "?",
+            "if",
+            "==",
+            "!=",
+            "is",
+            "!",
+        }.isdisjoint(tokens):
             continue
         values = [token for token, after in pairwise([*tokens, ""]) if token[0] != QUOTE and after in ("", "+")]
         values += [name for token in tokens if token[0] == QUOTE for name in _interpolated(token)]

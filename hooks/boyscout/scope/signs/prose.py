@@ -83,11 +83,8 @@ _SPOKEN = {
 
 def may_be_code(line: str) -> bool:
     text = line.strip()
-    if (
-        text in _FRAGMENTS
-        or (text.startswith(("return ", "import ", "puts ", *_OPENERS))
-        and text.count(" ") < 4
-        and not text.endswith("."))
+    if text in _FRAGMENTS or (
+        text.startswith(("return ", "import ", "puts ", *_OPENERS)) and text.count(" ") < 4 and not text.endswith(".")
     ):
         return True
     if (_CODE_MARKS.isdisjoint(text) and not text.endswith((":", ","))) or text.endswith((".", "?")) or "`" in text:

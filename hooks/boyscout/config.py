@@ -1,0 +1,109 @@
+"""Settings, from `.boyscout.toml` or `[tool.boyscout]` in `pyproject.toml`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from boyscout.git import Repo
+from boyscout.rubric import parse_toml
+from boyscout.values import BoyscoutError
+
+OWN_FILE = ".boyscout.toml"
+PROJECT_FILE = "pyproject.toml"
+HOOK_SECONDS = 90
+COMMAND_SECONDS = 1800
+
+Reader = Callable[[str], bytes | None]
+"""Reads a file of the repository from wherever settings come from; None if there is none."""
+
+
+class Settings(NamedTuple):
+    model: str | None = None
+    endpoint: str | None = None
+    test_command: str | None = None
+    refactor_command: str | None = None
+    refactor: bool = True
+    exclude: tuple[str, ...] = ()
+    base: str | None = None
+    floor: int | None = None
+    block_on: str = "minor"
+    rubric: tuple[str, ...] = ()
+    conventions: str | None = None
+    budget_usd: float = 1.0
+    budget_tokens: int = 500_000
+    deadline: float | None = None
+    request_size: int = 24_000
+
+    @property
+    def seconds(self) -> float:
+        return self.deadline or (HOOK_SECONDS if in_hook() and not in_ci() else COMMAND_SECONDS)
+
+
+def in_ci() -> bool:
+    return os.environ.get("CI", "").lower() not in ("", "0", "false")
+
+
+def under_runner() -> bool:
+    """Whether pre-commit or prek started this process."""
+    return "PRE_COMMIT" in os.environ
+
+
+def in_hook() -> bool:
+    return under_runner() or "GIT_INDEX_FILE" in os.environ
+
+
+def folder_reader(root: Path) -> Reader:
+    def read(path: str) -> bytes | None:
+        # A repository must not get a file from elsewhere on the machine into a prompt.
+        file = (root / path).resolve()
+        return file.read_bytes() if file.is_relative_to(root) and file.is_file() else None
+
+    return read
+
+
+def tree_reader(repo: Repo, tree: str) -> Reader:
+    return lambda path: repo.blobs([f"{tree}:{path}"]).get(f"{tree}:{path}")
+
+
+def load(read: Reader) -> Settings:
+    tables = {file: table for file, table in _tables(read) if table}
+    if len(tables) > 1:
+        raise BoyscoutError(f"both {OWN_FILE} and [tool.boyscout] in {PROJECT_FILE} hold settings: keep one")
+    settings = Settings(**_validated(*tables.popitem())) if tables else Settings()
+    return settings._replace(exclude=(*_marked_as_foreign(read(".gitattributes") or b""), *settings.exclude))
+
+
+def _tables(read: Reader) -> Iterable[tuple[str, Any]]:
+    if own := read(OWN_FILE):
+        yield OWN_FILE, parse_toml(own, OWN_FILE)
+    project = read(PROJECT_FILE) or b""
+    # Most projects have no such table, and their commits should not wait for this file to be parsed.
+    if b"boyscout" in project or b"\0" in project:
+        yield PROJECT_FILE, parse_toml(project, PROJECT_FILE).get("tool", {}).get("boyscout")
+
+
+def _validated(file: str, table: Any) -> dict[str, Any]:
+    from boyscout.schemas import SettingsTable, validate
+
+    if file == OWN_FILE and table.keys() & {"tool", "boyscout"}:
+        raise BoyscoutError(f"{file}: settings stand at its top level, with no [tool.boyscout] heading")
+    values = validate(SettingsTable, table, file).model_dump(exclude_none=True)
+    if "model" in values and "endpoint" not in values:
+        raise BoyscoutError(
+            f"{file}: `model` needs the `endpoint` that it is meant for, such as "
+            '"https://api.openai.com/v1". To name a model for yourself alone, set BOYSCOUT_MODEL'
+        )
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+
+
+def _marked_as_foreign(attributes: bytes) -> list[str]:
+    """The patterns that .gitattributes marks as generated or vendored."""
+    if b"linguist-" not in attributes:
+        return []
+    rule = r"^([^#\s]\S*)[ \t](?:.*[ \t])?(-?)linguist-(?:generated|vendored)(=false)?"
+    marks = re.findall(rule, attributes.decode("utf-8-sig", "replace"), re.MULTILINE)
+    return [f"!{pattern}" if unset or false else pattern for pattern, unset, false in marks]

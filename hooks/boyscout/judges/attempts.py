@@ -1,0 +1,91 @@
+"""Makes a second `git commit` converge, although a model never says quite the same thing twice."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from boyscout.records.cache import Cache
+from boyscout.scope.excerpts import Excerpt
+from boyscout.scope.survey import Survey
+from boyscout.scope.values import Scope
+from boyscout.values import Issue, Place, digest
+
+Confirm = Callable[[Sequence[Issue]], list[Issue]]
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """The earlier attempts at one commit, under one set of settings."""
+
+    cache: Cache
+    key: str
+
+    def confirm(self, survey: Survey, suspects: Sequence[Issue], confirm: Confirm) -> list[Issue]:
+        scope = survey.scope
+        if (same := self.cache.get(digest(self.key, survey.fingerprint))) is not None:
+            return [issue for issue, _ in _relocated(scope, same)]
+        state = self._state()
+        seen = set(state["seen"])
+        earlier = [
+            item for item in _relocated(scope, state["items"]) if _digest(scope, item[0]) not in state["accepted"]
+        ]
+        # A copy can be mended at its original, so an untouched function proves nothing about duplication.
+        standing = [issue for issue, untouched in earlier if untouched and issue.criterion != "duplication"]
+        doubts = [issue for issue, _ in earlier if issue not in standing]
+        fresh = [suspect for suspect in suspects if _digest(scope, suspect) not in seen]
+        confirmed = confirm([*doubts, *fresh])
+        upheld = [doubt for doubt in doubts if any(_same_topic(doubt, issue) for issue in confirmed)]
+        added = [issue for issue in confirmed if _digest(scope, issue) not in seen]
+        checklist = [*standing, *upheld, *(issue for issue in added if not any(_same_topic(issue, u) for u in upheld))]
+        self._remember(survey, checklist)
+        return checklist
+
+    def accept(self, survey: Survey) -> None:
+        """Let a repair pass when it is committed."""
+        state = self._state()
+        self.cache.put(digest(self.key, survey.fingerprint), [])
+        digests = _touched(survey.scope)
+        self.cache.put(self.key, {**state, "seen": state["seen"] + digests, "accepted": state["accepted"] + digests})
+
+    def _state(self) -> dict[str, list[Any]]:
+        return self.cache.get(self.key) or {"seen": [], "accepted": [], "items": []}
+
+    def _remember(self, survey: Survey, checklist: list[Issue]) -> None:
+        scope, state = survey.scope, self._state()
+        items = [{"issue": asdict(issue), "digest": _digest(scope, issue)} for issue in checklist]
+        judged = {edit.path for edit in scope.judged}
+        elsewhere = [item for item in state["items"] if item["issue"]["path"] not in judged]
+        self.cache.put(digest(self.key, survey.fingerprint), items)
+        seen = sorted({*state["seen"], *_touched(scope)})
+        self.cache.put(self.key, {**state, "seen": seen, "items": elsewhere + items})
+
+
+def _same_topic(one: Issue, other: Issue) -> bool:
+    return (one.path, one.unit, one.criterion) == (other.path, other.unit, other.criterion)
+
+
+def _touched(scope: Scope) -> list[str]:
+    return [unit.digest for edit in scope.judged for unit in edit.touched]
+
+
+def _digest(scope: Scope, issue: Issue) -> str:
+    units = (edit.after.unit_at(issue.line) for edit in scope.judged if edit.after and edit.path == issue.path)
+    return next((unit.digest for unit in units if unit), "")
+
+
+def _relocated(scope: Scope, items: list[dict[str, Any]]) -> list[tuple[Issue, bool]]:
+    """The stored issues whose code is still there, each with whether its function is as it was."""
+    edits = {edit.path: edit for edit in scope.judged}
+    found = []
+    for item in items:
+        issue = Issue(**{**item["issue"], "related": tuple(Place(*place) for place in item["issue"]["related"])})
+        edit = edits.get(issue.path)
+        if not edit or not edit.after:
+            continue
+        same = tuple(unit for unit in edit.touched if unit.digest == item["digest"])
+        line = Excerpt(edit.after, same or edit.touched).locate(issue.quote) or (same[0].start if same else None)
+        if line:
+            found.append((replace(issue, line=line), bool(same)))
+    return found

@@ -1,0 +1,64 @@
+"""What a team tells the model judge: its written conventions, and examples of verdicts that it overruled."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from boyscout.config import Reader
+from boyscout.redact import is_credential_file
+from boyscout.values import BoyscoutError
+
+EXAMPLES_FILE = ".boyscout-examples.jsonl"
+_CONVENTION_FILES = ("AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md", "CONTRIBUTING.rst", ".github/CONTRIBUTING.md")
+_CONVENTIONS_SIZE = 8000
+_SHORT_FILE = 3000
+_EXAMPLES_SHOWN = 3
+
+
+class Example(BaseModel):
+    """Two versions of some code, in an order that does not tell which is newer."""
+
+    a: str
+    b: str
+    better: Literal["A", "B", "tie"]
+    why: str
+
+
+class Briefing(NamedTuple):
+    conventions: str = ""
+    examples: tuple[Example, ...] = ()
+
+
+def conventions(read: Reader, configured: str | None) -> str:
+    if configured and is_credential_file(configured):
+        raise BoyscoutError(f"`conventions` names {configured}, which may hold credentials and is never sent")
+    for name in (configured,) if configured else _CONVENTION_FILES:
+        text = (read(name) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
+        if configured or len(text) <= _SHORT_FILE:
+            relevant = text
+        else:
+            relevant = _about_style(text)[:_CONVENTIONS_SIZE]
+        if relevant:
+            return relevant
+    return ""
+
+
+def _about_style(text: str) -> str:
+    """A long guide is mostly about process, which would cost tokens in every request."""
+    sections = re.split(r"(?m)^(?=#{1,6} |.+\n[=~^-]{3,}$)", text)
+    topic = r"(?i).*(style|convention|standard|naming|principle|rules|architecture|cod(e|ing) (guide|quality))"
+    return "".join(section for section in sections if re.match(topic, section)).strip()
+
+
+def examples(read: Reader) -> tuple[Example, ...]:
+    lines = (read(EXAMPLES_FILE) or b"").decode("utf-8-sig", "replace").split("\n")
+    found = []
+    for number, line in enumerate(lines, 1):
+        try:
+            found += [Example.model_validate_json(line)] if line.strip() else []
+        except ValidationError as error:
+            raise BoyscoutError(f"{EXAMPLES_FILE}:{number} is not an example: {error.errors()[0]['msg']}") from error
+    return tuple(found[-_EXAMPLES_SHOWN:])

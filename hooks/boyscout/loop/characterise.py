@@ -1,0 +1,77 @@
+"""Has a model pin down what untested functions do, from the untouched code alone."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from boyscout.judges import prompts, views
+from boyscout.judges.replies import Reply
+from boyscout.llm.requests import Request
+from boyscout.loop import guards
+from boyscout.loop.assertions import assertions, mutings
+from boyscout.loop.proof import Prover
+from boyscout.loop.refactorers.model import follow_up, is_plain_path, widened
+from boyscout.loop.scratch import Scratch
+from boyscout.loop.values import Files, Rejected, Workshop
+from boyscout.redact import MASK, is_credential_file, mask
+from boyscout.rubric import matches
+from boyscout.scope.languages import is_test
+from boyscout.scope.values import Origin
+from boyscout.values import Source
+
+_TRIES = 2
+_SAMPLE_LINES = 60
+
+
+class NewTests(Reply):
+    path: str
+    content: str
+
+
+def characterise(workshop: Workshop, prover: Prover, scratch: Scratch, functions: Sequence[Origin]) -> Files:
+    """A new test file that passes on the untouched code and fails on a fault in each function, or nothing."""
+    judge = workshop.gate.model
+    if not judge:
+        return {}
+    view = widened(views.view_of(functions), judge.request_size)
+    sample = _sample(scratch, functions[0].outline.path, workshop.gate.settings.exclude)
+    names = [function.unit.name for function in functions]
+    messages = prompts.opening("characterise", view=view, names=names, command=prover.suite.text, sample=sample)
+    for _ in range(_TRIES):
+        reply = judge.model.ask(Request(messages, NewTests))
+        try:
+            tests = _checked(reply, scratch, workshop)
+            prover.require_green(tests)
+            if missed := [function.unit.name for function in functions if not prover.reaches(function, tests)]:
+                raise Rejected(f"the tests still pass when {', '.join(missed)} is broken")
+        except Rejected as rejection:
+            messages = follow_up(messages, reply, "characterise.again", rejection=str(rejection))
+        else:
+            return tests
+    return {}
+
+
+def _checked(reply: NewTests, scratch: Scratch, workshop: Workshop) -> Files:
+    path = reply.path
+    if not is_plain_path(path) or not is_test(path) or guards.is_setting(path):
+        raise Rejected(f"{path} is not the name of a test file")
+    if path in scratch.paths or (workshop.records.repo.root / path).exists():
+        raise Rejected(f"{path} exists; choose a new name")
+    source = Source(path, reply.content.encode("utf-8", "replace"))
+    guards.read({path: source.data}, scratch, workshop.records.cache)
+    if not assertions(source) or mutings(source) or MASK in source.text:
+        raise Rejected("the tests must assert something, skip nothing, mute no checker and hold no masked value")
+    return {path: source.data}
+
+
+def _sample(scratch: Scratch, path: str, exclude: tuple[str, ...]) -> tuple[str, str] | None:
+    """The start of the test file whose name is most like the source's, to show the project's habits."""
+    suffix = PurePosixPath(path).suffix
+    tests = [other for other in sorted(scratch.paths) if other.endswith(suffix) and is_test(other)]
+    shareable = [test for test in tests if not (guards.is_setting(test) or is_credential_file(test) or "__" in test)]
+    nearest = difflib.get_close_matches(path, [test for test in shareable if not matches(exclude, test)], 1, 0)
+    for test in nearest:
+        return test, "\n".join(mask(Source(test, scratch.original(test) or b"").text).split("\n")[:_SAMPLE_LINES])
+    return None

@@ -1,0 +1,77 @@
+"""Runs the loop under the guards of a refactoring, which must leave behaviour as it is."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+
+from boyscout.loop import guards, refactorers, suites
+from boyscout.loop.characterise import characterise
+from boyscout.loop.proof import Prover
+from boyscout.loop.rounds import Goal, Guard, Loop, Outcome
+from boyscout.loop.scratch import Scratch, Snapshot, scratch_copy
+from boyscout.loop.values import Draft, Files, Proposal, Refactorer, Standing, Task, Workshop
+from boyscout.scope.languages import is_test
+from boyscout.values import Issue
+
+
+def refactor(workshop: Workshop, snapshot: Snapshot, goal: Goal, start: Standing) -> Outcome:
+    with ExitStack() as stack:
+        refactorer = refactorers.choose(workshop, snapshot, stack)
+        if not refactorer.can_help(start.task):
+            return Outcome(start, ended="no built-in rewrite fits, and no model or `refactor_command` is set")
+
+        def prepare() -> tuple[Refactorer, Guard]:
+            scratch = stack.enter_context(scratch_copy(snapshot, workshop.budget))
+            return refactorer, _Guard(workshop, scratch, start.task)
+
+        return Loop(workshop, goal, start).run(prepare)
+
+
+class _Guard:
+    def __init__(self, workshop: Workshop, scratch: Scratch, first: Task) -> None:
+        self._workshop = workshop
+        self._scratch = scratch
+        self._scope = first.view
+        self._items: list[Issue] = []
+        self._tests: Files = {}
+        paths = [excerpt.path for excerpt in first.view]
+        suite = suites.find(workshop.records.repo, scratch.root, paths, workshop.gate.settings.test_command)
+        self._prover = Prover(workshop, scratch, suite) if suite else None
+        if self._prover:
+            self._prover.start(first.view)
+
+    def __call__(self, task: Task, proposal: Proposal) -> Draft:
+        self._items += task.items
+        files = {path: data for path, data in proposal.files.items() if self._tests.get(path) != data}
+        guards.in_scope(files, self._scope, self._scratch, may_add=task.goal == "climb")
+        revision = guards.read(files, self._scratch, self._workshop.records.cache)
+        guards.nothing_muted(revision)
+        guards.only_refactors(revision, self._scope, self._scratch, self._items)
+        guards.findings_untouched(revision, (*task.findings, *proposal.findings))
+        unproved = self._prove(self._prover, files, revision) if self._prover else self._without_tests(files)
+        return Draft({**self._tests, **files}, unproved)
+
+    def _prove(self, prover: Prover, files: Files, revision: guards.Revision) -> str:
+        prover.require_green({**self._tests, **files})
+        sources = {path: data for path, data in files.items() if not is_test(path)}
+        if sources and sources != files:
+            # Tests that were rearranged along with the code cannot vouch for it.
+            prover.require_green({**self._tests, **sources})
+        if unreadable := [
+            outline.path for outline in revision.before if self._is_opaque(outline.path, outline.language)
+        ]:
+            return f"no fault can be planted in the language of {unreadable[0]}"
+        missed = prover.unreached(revision, self._tests)
+        if missed and (written := characterise(self._workshop, prover, self._scratch, missed)):
+            self._tests, missed = {**self._tests, **written}, []
+            prover.require_green({**self._tests, **files})
+        return f"no test runs {', '.join(function.unit.name for function in missed)}" if missed else ""
+
+    def _without_tests(self, files: Files) -> str:
+        return "" if all(map(self._is_prose, files)) else "no tests were found: set `test_command`"
+
+    def _is_opaque(self, path: str, language: str | None) -> bool:
+        return not language and not self._is_prose(path)
+
+    def _is_prose(self, path: str) -> bool:
+        return self._workshop.gate.rubrics.for_path(path).subject == "prose"

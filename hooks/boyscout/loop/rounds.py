@@ -1,0 +1,103 @@
+"""The loop: propose, guard, review, and keep the best."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from boyscout.llm.budget import Exhausted
+from boyscout.llm.progress import progress
+from boyscout.llm.requests import ModelFailure
+from boyscout.loop.values import Draft, Proposal, Refactorer, Rejected, Standing, Stopped, Task, Workshop
+from boyscout.redact import mask
+from boyscout.values import Finding, Scores, digest
+
+_PLATEAU = 2
+
+Guard = Callable[[Task, Proposal], Draft]
+
+
+class Goal(Protocol):
+    rounds: int
+
+    def review(self, draft: Draft, previous: Standing) -> Standing: ...
+
+
+class Round(NamedTuple):
+    number: int
+    summary: str
+    scores: Scores | None = None
+
+
+class Outcome(NamedTuple):
+    best: Standing
+    rounds: tuple[Round, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    ended: str = ""
+    """Why it ended short of the goal."""
+    interrupted: bool = False
+    """Whether that was a matter of time, money or surroundings, so that another try may do better."""
+
+
+class Loop:
+    def __init__(self, workshop: Workshop, goal: Goal, start: Standing) -> None:
+        self._workshop = workshop
+        self._goal = goal
+        self._best = self._current = start
+        self._rounds: list[Round] = []
+        self._findings: list[Finding] = []
+        self._tried = {_fingerprint(start.draft)}
+        self._rejection = ""
+        self._last_gain = 0
+
+    def run(self, prepare: Callable[[], tuple[Refactorer, Guard]]) -> Outcome:
+        """`prepare` is called here so that whatever stops it is reported like any other stop."""
+        try:
+            ended, interrupted = self._play(*prepare()), False
+        except (Stopped, Exhausted, ModelFailure, OSError) as error:
+            ended, interrupted = mask(str(error)), True
+        if ended:
+            self._workshop.records.note("round", "stopped", ended)
+        return Outcome(self._best, tuple(self._rounds), tuple(self._findings), ended, interrupted)
+
+    def _play(self, refactorer: Refactorer, guard: Guard) -> str:
+        for number in range(1, self._goal.rounds + 1):
+            self._workshop.budget.check_deadline()
+            findings = (*self._current.task.findings, *self._findings)
+            task = self._current.task._replace(number=number, rejection=self._rejection, findings=findings)
+            if not refactorer.can_help(task):
+                return "no built-in rewrite fits what is left"
+            try:
+                with progress(f"refactoring, round {number}"):
+                    self._advance(number, guard(task, self._fresh(refactorer.propose(task))))
+            except Rejected as rejection:
+                self._rejection = mask(str(rejection))
+                self._log(Round(number, "undone: " + self._rejection.partition("\n")[0]), "rejected")
+            if self._current.done or self._current.stuck:
+                return self._current.stuck
+            if _PLATEAU <= number - self._last_gain and number < self._goal.rounds:
+                return f"{_PLATEAU} rounds in a row brought no gain"
+        return f"round {self._goal.rounds} was the last"
+
+    def _fresh(self, proposal: Proposal) -> Proposal:
+        self._findings += proposal.findings
+        if (fingerprint := _fingerprint(proposal)) in self._tried:
+            same = fingerprint == _fingerprint(self._current.draft)
+            raise Rejected("it changes nothing" if same else "it repeats an earlier version")
+        self._tried.add(fingerprint)
+        return proposal
+
+    def _advance(self, number: int, draft: Draft) -> None:
+        self._current = self._goal.review(draft, self._current)
+        self._rejection = ""
+        self._log(Round(number, self._current.summary, self._current.scores), "accepted")
+        if self._current.rank > self._best.rank:
+            self._best, self._last_gain = self._current, number
+
+    def _log(self, played: Round, verdict: str) -> None:
+        self._rounds.append(played)
+        self._workshop.records.note("round", verdict, played.summary, number=played.number, scores=played.scores)
+
+
+def _fingerprint(version: Draft | Proposal) -> str:
+    return digest(*(part for item in sorted(version.files.items()) for part in item))

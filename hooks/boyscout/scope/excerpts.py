@@ -1,0 +1,109 @@
+"""What a model is shown of a file, and the way back from what it quotes to a line."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, groupby
+
+from boyscout.redact import mask
+from boyscout.scope.values import Outline, Unit
+from boyscout.values import squeeze
+
+_GAP = "⋮"
+_OUTLINE_ENTRIES = 80
+_ENTRY_WIDTH = 90
+_LINES_BETWEEN_UNITS = 2
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Some units of a file in full, with secrets masked, and an outline of the rest."""
+
+    outline: Outline
+    units: tuple[Unit, ...]
+
+    @classmethod
+    def of(cls, outline: Outline, units: Iterable[Unit]) -> Excerpt:
+        return cls(outline, tuple(sorted(set(units), key=lambda unit: unit.start)))
+
+    @property
+    def path(self) -> str:
+        return self.outline.path
+
+    @property
+    def size(self) -> int:
+        return sum(len(self.outline.text_of(unit)) for unit in self.units)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return mask(self.outline.source.text).split("\n")
+
+    @property
+    def code(self) -> str:
+        shown: list[str] = []
+        end = 0
+        for start, stop in self._spans():
+            skipped = self._lines[end : start - 1]
+            shown += [_GAP] if "".join(skipped).strip() else skipped
+            shown += self._lines[max(start - 1, end) : stop]
+            end = max(end, stop)
+        return "\n".join([*shown, *([_GAP] if "".join(self._lines[end:]).strip() else [])])
+
+    def _spans(self) -> list[tuple[int, int]]:
+        """The units, under the first line of each class that holds one."""
+        classes = (unit for unit in self.outline.units if unit.kind == "class")
+        owners = (unit for unit in classes if any(shown.name.startswith(f"{unit.name}.") for shown in self.units))
+        headings = ((line, line) for line in map(self.naming_line, owners))
+        return sorted({*headings, *((unit.start, unit.end) for unit in self.units)})
+
+    @property
+    def rest(self) -> str:
+        """One line for each of the nearest units that are not shown."""
+        shown = {unit.start for unit in self.units}
+        others = [unit for unit in self.outline.units if unit.start not in shown]
+        nearest = sorted(others, key=lambda unit: min((abs(unit.start - start) for start in shown), default=0))
+        lines = sorted({self.naming_line(unit) for unit in nearest[:_OUTLINE_ENTRIES]})
+        return "\n".join(entry for entry, _ in groupby(self._lines[line - 1][:_ENTRY_WIDTH] for line in lines))
+
+    def naming_line(self, unit: Unit) -> int:
+        name = unit.name.rpartition(".")[2]
+        code = [n for n in range(unit.start, unit.end + 1) if not self._lines[n - 1].lstrip().startswith(tuple("#/*@"))]
+        return next((line for line in code if name in self._lines[line - 1]), (code or [unit.start])[0])
+
+    @cached_property
+    def _searchable(self) -> tuple[str, list[int], list[int]]:
+        numbers = sorted({number for unit in self.units for number in range(unit.start, unit.end + 1)})
+        squeezed = [squeeze(self._lines[number - 1]) for number in numbers]
+        return "".join(squeezed), list(accumulate(map(len, squeezed))), numbers
+
+    def locate(self, quote: str) -> int | None:
+        """The line at which a quote starts, if it is in the units shown."""
+        text, ends, numbers = self._searchable
+        position = text.find(squeeze(quote)) if quote.strip() else -1
+        return numbers[bisect_right(ends, position)] if position >= 0 else None
+
+    def split(self, limit: int) -> list[Excerpt]:
+        """Excerpts of about `limit` characters at most that together show all of this one."""
+        parts: list[list[Unit]] = [[]]
+        size = 0
+        for piece in (piece for unit in self.units for piece in self._pieces(unit, limit)):
+            length = len(self.outline.text_of(piece)) + _LINES_BETWEEN_UNITS
+            if parts[-1] and size + length > limit:
+                parts.append([])
+                size = 0
+            parts[-1].append(piece)
+            size += length
+        return [Excerpt(self.outline, tuple(part)) for part in parts if part]
+
+    def _pieces(self, unit: Unit, limit: int) -> Iterator[Unit]:
+        start, size = unit.start, 0
+        for number in range(unit.start, unit.end + 1):
+            length = len(self.outline.source.lines[number - 1]) + 1
+            if size and size + length > limit:
+                yield unit._replace(start=start, end=number - 1)
+                start, size = number, 0
+            size += length
+        yield unit._replace(start=start)

@@ -1,0 +1,119 @@
+"""Works out from how boyscout was called which two versions to compare."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from boyscout import config
+from boyscout.git import Difference, Repo
+from boyscout.values import BoyscoutError
+
+_CI_BASE_VARIABLES = (
+    "GITHUB_BASE_REF",
+    "CI_MERGE_REQUEST_DIFF_BASE_SHA",
+    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+    "BITBUCKET_PR_DESTINATION_BRANCH",
+    "SYSTEM_PULLREQUEST_TARGETBRANCH",
+    "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
+    "CHANGE_TARGET",
+    "CI_DEFAULT_BRANCH",
+)
+_FETCH_HISTORY = (
+    "Fetch the whole history: `git fetch --unshallow`, `fetch-depth: 0` on GitHub, or `GIT_DEPTH: 0` on GitLab"
+)
+SHORT_ID = 10
+
+
+class Comparison(NamedTuple):
+    kind: Literal["staged", "range", "working"]
+    before: str
+    text: str
+    differences: tuple[Difference, ...]
+    names: frozenset[str] | None = None
+    """The files to judge, or None for all."""
+    after: str | None = None
+    """The tip of a range."""
+    has_base: bool = True
+    """False where `before` is only the commit that is checked out, or there is no commit yet."""
+
+
+def staged(repo: Repo, names: frozenset[str] | None = None, parent: str = "HEAD") -> Comparison:
+    head = repo.commit(parent)
+    before = head or repo.empty_tree()
+    text = f"the staged change against {parent[:SHORT_ID]}" if head else "the staged first commit"
+    return Comparison("staged", before, text, tuple(repo.staged(before)), names, has_base=bool(head))
+
+
+def ranged(repo: Repo, start: str, end: str, names: frozenset[str] | None = None) -> Comparison:
+    tip = existing(repo, end)
+    before = _merge_base(repo, start, tip)
+    text = f"{_label(end, tip)} against its merge base with {_label(start, before)}"
+    return Comparison("range", before, text, tuple(repo.between(before, tip)), names, tip)
+
+
+def of_commit(repo: Repo, revision: str) -> Comparison:
+    commit = existing(repo, revision)
+    parent = repo.commit(f"{commit}^")
+    if not parent and b"\nparent " in repo.run("cat-file", "commit", commit).partition(b"\n\n")[0]:
+        raise BoyscoutError(f"this shallow clone lacks the parent of {revision}. {_FETCH_HISTORY}")
+    before = parent or repo.empty_tree()
+    text = f"{commit[:SHORT_ID]} against its parent"
+    return Comparison("range", before, text, tuple(repo.between(before, commit)), after=commit)
+
+
+def working(repo: Repo, base: str | None, names: frozenset[str] | None = None) -> Comparison:
+    head = repo.commit("HEAD")
+    base = (base or _default_base(repo)) if head else None
+    if base and head:
+        before = _merge_base(repo, base, head)
+        text = f"the working files against their merge base with {_label(base, before)}"
+    else:
+        before = head or repo.empty_tree()
+        text = f"the working files against {'HEAD' if head else 'an empty repository'}"
+    return Comparison("working", before, text, tuple(repo.working(before)), names, has_base=bool(base))
+
+
+def for_names(repo: Repo, names: frozenset[str], base: str | None) -> Comparison:
+    """A runner tells `git commit` from `--all-files` by nothing but the names that it passes."""
+    comparison = staged(repo, names)
+    is_staged = names <= {after.path for _, after in comparison.differences if after}
+    pushing = "PRE_COMMIT_REMOTE_NAME" in os.environ
+    return comparison if is_staged and not pushing and not base else working(repo, base, names)
+
+
+def existing(repo: Repo, revision: str) -> str:
+    if commit := repo.commit(revision):
+        return commit
+    raise BoyscoutError(f"this clone has no commit `{revision}`. If the name is right: fetch it. {_FETCH_HISTORY}")
+
+
+def _merge_base(repo: Repo, base: str, tip: str) -> str:
+    known = base if repo.commit(base) else _remote_branch(repo, base) or base
+    if merge_base := repo.merge_base(existing(repo, known), tip):
+        return merge_base
+    raise BoyscoutError(f"`{base}` shares no history with {tip[:SHORT_ID]} in this clone. {_FETCH_HISTORY}")
+
+
+def _label(name: str, commit: str) -> str:
+    short = commit[:SHORT_ID]
+    return short if commit.startswith(name) or len(name) == len(commit) else f"{name} ({short})"
+
+
+def _remote_branch(repo: Repo, branch: str) -> str | None:
+    return next((name for name in _remote_names(repo, branch) if repo.commit(name)), None)
+
+
+def _remote_names(repo: Repo, branch: str) -> Iterator[str]:
+    remotes = sorted(repo.line("remote").split(), key=lambda remote: remote != "origin")
+    return (f"{remote}/{branch.removeprefix('refs/heads/')}" for remote in remotes)
+
+
+def _default_base(repo: Repo) -> str | None:
+    if named := next(filter(None, map(os.environ.get, _CI_BASE_VARIABLES)), None):
+        return _remote_branch(repo, named) or named
+    default = next(filter(None, (_remote_branch(repo, branch) for branch in ("HEAD", "main", "master"))), None)
+    # A branch that could name its own base could name itself.
+    read = config.tree_reader(repo, default) if default and config.in_ci() else config.folder_reader(repo.root)
+    return config.load(read).base or default
