@@ -11,14 +11,14 @@ from boyscout.config import Settings, in_ci
 from boyscout.judges.base import Judge, Review
 from boyscout.judges.builtin import CRITERIA
 from boyscout.llm.budget import Exhausted
-from boyscout.llm.requests import ModelFailure
+from boyscout.llm.requests import ModelFailure, endpoint
 from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics, scores
 from boyscout.scope import allowances
 from boyscout.scope.changes import ChangeSet
 from boyscout.scope.survey import Survey, survey
 from boyscout.scope.values import Scope
-from boyscout.values import FileScore, Issue, Judgment, Result, Skipped, Verdict
+from boyscout.values import FileScore, Issue, Judgment, Result, Skipped, Verdict, digest
 
 if TYPE_CHECKING:
     from boyscout.judges.attempts import Attempts
@@ -53,6 +53,16 @@ class Gate:
         checklist = self.builtin.confirm(found.scope, reviews, suspects) if suspects else []
         result = replace(self, model=None)._result(found, reviews, checklist)
         return Ruling(_after_failure(result, failure) if failure else result, found, complete=not failure)
+
+    @property
+    def judge_name(self) -> str:
+        return self.model.model.name if self.model else "built-in"
+
+    @property
+    def fingerprint(self) -> str:
+        """Names all that a verdict depends on, other than the code and the time allowed."""
+        model = (self.model.model.name, endpoint(), self.model.briefing) if self.model else None
+        return digest(repr((self.settings._replace(deadline=None), self.rubrics, model)))
 
     def criteria(self, path: str) -> list[str]:
         """Those that a judge in force has evidence for: a team's own criteria need a model."""
@@ -91,7 +101,7 @@ class Gate:
         verdict: Verdict = "drop" if blocking or floor_notices else "pass"
         return Result(
             verdict="unjudged" if lost else verdict,
-            judge=self.model.model.name if self.model else "built-in",
+            judge=self.judge_name,
             files=tuple(files),
             whole=scope.whole,
             issues=tuple(issue for review in reviews for issue in review.after.issues),

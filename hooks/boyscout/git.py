@@ -102,9 +102,9 @@ class Repo(NamedTuple):
     def merge_base(self, one: str, other: str) -> str | None:
         return self.line("merge-base", one, other, ok=(0, 1)) or None
 
-    def merge_heads(self) -> list[str]:
+    def merge_heads(self) -> tuple[str, ...]:
         marker = self.git_dir / "MERGE_HEAD"
-        return marker.read_text(encoding="ascii").split() if marker.exists() else []
+        return tuple(marker.read_text(encoding="ascii").split()) if marker.exists() else ()
 
     def main_worktree(self) -> Path:
         """The first worktree of the clone, or this one where the clone is bare."""

@@ -11,7 +11,7 @@ from typing import Any
 import tomli
 
 from boyscout.assets import RUBRICS
-from boyscout.values import BoyscoutError, Issue
+from boyscout.values import BoyscoutError, Issue, Scores
 
 SHIPPED = ("code", "docs")
 TARGET_SCORE = 9
@@ -120,3 +120,11 @@ def score(majors: int, minors: int, nits: int) -> int:
 def scores(issues: Iterable[Issue], criteria: Iterable[str]) -> dict[str, int]:
     count = Counter((issue.criterion, issue.severity) for issue in issues)
     return {name: score(count[name, "major"], count[name, "minor"], count[name, "nit"]) for name in criteria}
+
+
+def lowest(files: Iterable[Scores]) -> dict[str, int]:
+    """Each criterion's lowest score in any of the files."""
+    least: dict[str, int] = {}
+    for name, value in (item for file in files for item in file.items()):
+        least[name] = min(value, least.get(name, value))
+    return least

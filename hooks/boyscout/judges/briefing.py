@@ -37,10 +37,7 @@ def conventions(read: Reader, configured: str | None) -> str:
         raise BoyscoutError(f"`conventions` names {configured}, which may hold credentials and is never sent")
     for name in (configured,) if configured else _CONVENTION_FILES:
         text = (read(name) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
-        if configured or len(text) <= _SHORT_FILE:
-            relevant = text
-        else:
-            relevant = _about_style(text)[:_CONVENTIONS_SIZE]
+        relevant = text if configured or len(text) <= _SHORT_FILE else _about_style(text)[:_CONVENTIONS_SIZE]
         if relevant:
             return relevant
     return ""

@@ -28,15 +28,15 @@ def total(*usages: Usage) -> Usage:
 class Budget:
     """Limits dollars where the price is known, and tokens where it is not. Threads may share it.
 
-    `spent` is what earlier processes of the same run used.
+    `spent` and `elapsed` are what earlier processes of the same run used.
     """
 
-    def __init__(self, usd: float, tokens: int, seconds: float, spent: Usage = NOTHING) -> None:
+    def __init__(self, usd: float, tokens: int, seconds: float, spent: Usage = NOTHING, elapsed: float = 0) -> None:
         self._usd = usd
         self._tokens = tokens
         self._seconds = seconds
         self._spent = spent
-        self._end = time.monotonic() + seconds
+        self._end = time.monotonic() + seconds - elapsed
         self._settled = NOTHING
         self._in_flight: list[Usage] = []
         self._lock = threading.RLock()

@@ -9,7 +9,7 @@ from boyscout.loop.refactoring import refactor
 from boyscout.loop.rounds import Outcome
 from boyscout.loop.scratch import Snapshot
 from boyscout.loop.values import Draft, Standing, Task, Workshop
-from boyscout.rubric import TARGET_SCORE, scores
+from boyscout.rubric import TARGET_SCORE, lowest, scores
 from boyscout.scope.allowances import not_allowed
 from boyscout.scope.excerpts import Excerpt
 from boyscout.scope.languages import is_test
@@ -51,22 +51,22 @@ class Climb:
     def _judge(self, draft: Draft, view: tuple[Excerpt, ...]) -> Standing:
         issues, findings = self._judgment(view)
         self.findings.update({finding.id: finding for finding in findings})
-        criteria = dict.fromkeys(name for excerpt in view for name in self._workshop.gate.criteria(excerpt.path))
-        by_file = [scores((issue for issue in issues if issue.path == excerpt.path), criteria) for excerpt in view]
-        least = {name: min(file[name] for file in by_file) for name in criteria}
+        criteria = self._workshop.gate.criteria
+        by_file = {e.path: scores((i for i in issues if i.path == e.path), criteria(e.path)) for e in view}
+        least = lowest(by_file.values())
         grave = sorted((i for i in issues if i.severity != "nit"), key=lambda i: (least[i.criterion], i.severity))
         items = tuple(issue for issue in grave if not self._is_about_a_bug(issue))
         stuck = (
             f"a suspected bug keeps the score down, at {grave[0].path}:{grave[0].line}" if grave and not items else ""
         )
-        lowest = min(least.values(), default=TARGET_SCORE)
+        worst = min(least.values(), default=TARGET_SCORE)
         return Standing(
             draft,
             Task("climb", items, view, draft.files, tuple(self.findings.values())),
-            rank=(lowest, -sum(_WEIGHTS[issue.severity] for issue in issues)),
-            summary=f"lowest score {lowest}",
-            done=lowest >= TARGET_SCORE,
-            scores=least,
+            rank=(worst, -sum(_WEIGHTS[issue.severity] for issue in issues)),
+            summary=f"lowest score {worst}",
+            done=worst >= TARGET_SCORE,
+            scores=by_file,
             stuck=stuck,
         )
 

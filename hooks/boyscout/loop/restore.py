@@ -10,7 +10,6 @@ from boyscout.loop.refactoring import refactor
 from boyscout.loop.rounds import Outcome
 from boyscout.loop.scratch import Snapshot
 from boyscout.loop.values import Draft, Standing, Stopped, Task, Workshop
-from boyscout.redact import mask
 from boyscout.scope.changes import ChangeSet
 from boyscout.scope.excerpts import Excerpt
 from boyscout.scope.languages import is_test
@@ -41,7 +40,7 @@ class _Restore:
         read = self._gate.model.read_related if self._gate.model else lambda *_: None
         places = sorted({place for item in self._checklist for place in item.related})
         sources = ((read(scope, place.path), place) for place in places)
-        return tuple((path, mask(source.excerpt(start, end))) for source, (path, start, end) in sources if source)
+        return tuple((path, source.excerpt(start, end)) for source, (path, start, end) in sources if source)
 
     def review(self, draft: Draft, previous: Standing) -> Standing:
         changes = self._changes.with_files(draft.files)

@@ -75,7 +75,7 @@ class Loop:
                 self._log(Round(number, "undone: " + self._rejection.partition("\n")[0]), "rejected")
             if self._current.done or self._current.stuck:
                 return self._current.stuck
-            if _PLATEAU <= number - self._last_gain and number < self._goal.rounds:
+            if number - self._last_gain >= _PLATEAU and number < self._goal.rounds:
                 return f"{_PLATEAU} rounds in a row brought no gain"
         return f"round {self._goal.rounds} was the last"
 
@@ -90,7 +90,7 @@ class Loop:
     def _advance(self, number: int, draft: Draft) -> None:
         self._current = self._goal.review(draft, self._current)
         self._rejection = ""
-        self._log(Round(number, self._current.summary, self._current.scores), "accepted")
+        self._log(Round(number, self._current.summary, self._current.lowest), "accepted")
         if self._current.rank > self._best.rank:
             self._best, self._last_gain = self._current, number
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from boyscout.gate import Gate
 from boyscout.llm.budget import Budget
 from boyscout.records import Records
+from boyscout.rubric import lowest
 from boyscout.scope.excerpts import Excerpt
 from boyscout.values import Finding, Issue, Scores
 
@@ -23,7 +25,8 @@ class Stopped(Exception):
     """The loop cannot go on. Unlike a rejection, this says nothing about the code, so it is never remembered."""
 
 
-class Workshop(NamedTuple):
+@dataclass(frozen=True)
+class Workshop:
     gate: Gate
     records: Records
     budget: Budget
@@ -76,6 +79,11 @@ class Standing(NamedTuple):
     """Higher is better."""
     summary: str
     done: bool = False
-    scores: Scores | None = None
+    scores: Mapping[str, Scores] = {}
+    """Of each file, where the goal is a score."""
     stuck: str = ""
     """Why another round would not help."""
+
+    @property
+    def lowest(self) -> Scores:
+        return lowest(self.scores.values())

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from boyscout.git import Repo
 from boyscout.records.cache import Cache
-from boyscout.records.journal import Journal
+from boyscout.records.journal import Entry, Journal
 
 
 class Records:
     """One run's access to a clone's records. A full disk costs a notice, never the verdict."""
 
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, cache: Path | None = None) -> None:
         self.repo = repo
         self.folder = repo.common_dir / "boyscout"
         self.journal = Journal(self.folder / "journal.jsonl")
-        self.cache = Cache(Path(os.environ.get("BOYSCOUT_CACHE") or self.folder / "cache").absolute())
+        self.cache = Cache(Path(os.environ.get("BOYSCOUT_CACHE") or cache or self.folder / "cache").absolute())
         self.run = os.urandom(4).hex()
         self.failures: dict[str, str] = {}
 
@@ -34,7 +34,8 @@ class Records:
         except OSError as error:
             self.failures["journal"] = f"This run is not in the journal: {error}"
 
-    def overruling(self, fingerprint: str) -> dict[str, str] | None:
-        """The override of a verdict, unless someone has agreed with the verdict since."""
-        opinions = [entry for entry in self.journal.entries(fingerprint) if entry["kind"] in ("agree", "override")]
-        return opinions[-1] if opinions and opinions[-1]["kind"] == "override" else None
+    def opinions(self) -> list[Entry]:
+        """What people last said of each judged change, oldest first."""
+        said = (entry for entry in self.journal.entries('"about"') if "about" in entry)
+        latest = {entry["fingerprint"]: entry for entry in said}
+        return sorted(latest.values(), key=lambda entry: entry["when"])

@@ -11,8 +11,12 @@ from boyscout.values import FileScore, Finding, Issue, Result
 
 
 def render(result: Result, history: Sequence[Run] = ()) -> str:
+    return json.dumps(fields(result), indent=2) + "\n"
+
+
+def fields(result: Result) -> dict[str, object]:
     new_ids = {finding.id for finding in result.new_findings}
-    report = {
+    return {
         "verdict": result.verdict,
         "compared": result.compared,
         "judge": result.judge,
@@ -31,7 +35,6 @@ def render(result: Result, history: Sequence[Run] = ()) -> str:
         "next_steps": result.next_steps,
         "usage": result.usage._asdict(),
     }
-    return json.dumps(report, indent=2) + "\n"
 
 
 def _file(file: FileScore) -> dict[str, object]:

@@ -26,11 +26,12 @@ _CI_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[)", re.MULTILINE)
 
 
 def render(result: Result, history: Sequence[Run] = ()) -> str:
-    opening = [*_notices(result), _headline(result)]
+    opening = [*notices(result), _headline(result)]
     if result.verdict == "pass" and not result.checklist:
-        lines = [*opening, *_scorecard(result), *_asides(result)]
+        lines = [*opening, *_scorecard(result), *asides(result)]
     else:
-        sections = [_scorecard(result), _moves(result), _checklist(result), _asides(result), _closing(result)]
+        checklist = issues(summary.checklist_title(result), result.checklist)
+        sections = [_scorecard(result), _moves(result), checklist, asides(result), closing(result)]
         lines = [*opening, *(line for section in sections if section for line in ("", *section))]
     return _CI_COMMAND.sub(r"\1\2\\", "\n".join(lines)) + "\n"
 
@@ -50,7 +51,7 @@ def _cell(criterion: str, scores: Scores) -> str:
     return _paint(cell, _YELLOW) if scores.get(criterion, TARGET_SCORE) < TARGET_SCORE else cell
 
 
-def _notices(result: Result) -> list[str]:
+def notices(result: Result) -> list[str]:
     return [f"{_paint('boyscout: note:', _YELLOW)} {_paragraph(notice)}" for notice in result.notices]
 
 
@@ -72,12 +73,11 @@ def _moves(result: Result) -> list[str]:
     return _listing("Scores, before -> after", summary.moved_files(result), _moved_file, _MOST_ITEMS)
 
 
-def _checklist(result: Result) -> list[str]:
-    title = f"{summary.checklist_title(result)} ({len(result.checklist):,})"
-    return _listing(title, summary.gravest_first(result.checklist), _issue, _MOST_ISSUES)
+def issues(title: str, checklist: Sequence[Issue]) -> list[str]:
+    return _listing(f"{title} ({len(checklist):,})", summary.gravest_first(checklist), _issue, _MOST_ISSUES)
 
 
-def _asides(result: Result) -> list[str]:
+def asides(result: Result) -> list[str]:
     saved = f", saved in {visible(result.findings_file)}" if result.findings_file else ""
     return [
         *_listing("Not judged", summary.named_skips(result), _skip, _MOST_ITEMS),
@@ -87,7 +87,7 @@ def _asides(result: Result) -> list[str]:
     ]
 
 
-def _closing(result: Result) -> list[str]:
+def closing(result: Result) -> list[str]:
     repair = [_paragraph(result.repair)] if result.repair else []
     steps = (_paint(visible(step), _BOLD) if summary.is_command(step) else visible(step) for step in result.next_steps)
     return [*repair, *steps]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from unidiff import PatchSet
+from unidiff.patch import PatchSet
 
 from boyscout.git import diff_paths
 

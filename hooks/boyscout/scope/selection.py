@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from boyscout import config
@@ -37,6 +37,8 @@ class Comparison(NamedTuple):
     """The tip of a range."""
     has_base: bool = True
     """False where `before` is only the commit that is checked out, or there is no commit yet."""
+    other_parents: tuple[str, ...] = ()
+    """Of a merge that is being committed."""
 
 
 def staged(repo: Repo, names: frozenset[str] | None = None, parent: str = "HEAD") -> Comparison:
@@ -75,12 +77,31 @@ def working(repo: Repo, base: str | None, names: frozenset[str] | None = None) -
     return Comparison("working", before, text, tuple(repo.working(before)), names, has_base=bool(base))
 
 
-def for_names(repo: Repo, names: frozenset[str], base: str | None) -> Comparison:
+def for_names(repo: Repo, names: frozenset[str] | None) -> Comparison:
     """A runner tells `git commit` from `--all-files` by nothing but the names that it passes."""
     comparison = staged(repo, names)
-    is_staged = names <= {after.path for _, after in comparison.differences if after}
-    pushing = "PRE_COMMIT_REMOTE_NAME" in os.environ
-    return comparison if is_staged and not pushing and not base else working(repo, base, names)
+    own = _paths(comparison.differences)
+    parents = repo.merge_heads()
+    incoming = [_paths(repo.staged(parent)) for parent in parents]
+    if names and not names <= own.union(*incoming):
+        return working(repo, None, names)
+    if not parents:
+        return comparison if own else comparison._replace(text="no staged change; --all-files scores every file")
+    resolved = own.intersection(*incoming, names or own)
+    return comparison._replace(text="the staged merge against its parents", names=resolved, other_parents=parents)
+
+
+def as_they_stand(repo: Repo, names: frozenset[str] | None) -> Comparison:
+    """The working files, compared with nothing."""
+    return Comparison("working", repo.commit("HEAD") or repo.empty_tree(), "the working files", (), names)
+
+
+def first_push(repo: Repo) -> Comparison:
+    return Comparison("range", existing(repo, "HEAD"), "a push of the whole history, which has no before", ())
+
+
+def _paths(differences: Iterable[Difference]) -> frozenset[str]:
+    return frozenset(after.path for _, after in differences if after)
 
 
 def existing(repo: Repo, revision: str) -> str:

@@ -52,7 +52,7 @@ def survey(changes: ChangeSet, cache: Cache) -> Survey:
     pairs: list[tuple[Outline | None, Outline | None]] = []
     unread, lost = [], []
     for change in changes.changes:
-        before, after = (side and found[side] for side in change)
+        before, after = (found[side] if side else None for side in change)
         if isinstance(after, Unjudgeable):
             unread.append(Skipped(change.path, str(after), named=True))
         elif isinstance(before, Unjudgeable) and after:

@@ -1,0 +1,92 @@
+"""Show what the gate would have said of past commits. It changes nothing."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from boyscout.commands import options
+from boyscout.git import Repo
+from boyscout.llm.progress import progress
+from boyscout.records import Records
+from boyscout.redact import mask
+from boyscout.reports import json as json_report
+from boyscout.reports import summary, text
+from boyscout.reports.escaping import flowed
+from boyscout.reports.masking import masked
+from boyscout.runs.session import Session, opened
+from boyscout.scope import selection
+from boyscout.scope.changes import load
+from boyscout.values import BoyscoutError, Result
+
+_DEFAULT_COMMITS = 50
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("range", nargs="?", default="HEAD", metavar="RANGE", help="as for git log; default: HEAD")
+    limit = f"commits to judge; default: all of A..B, or else {_DEFAULT_COMMITS}"
+    parser.add_argument("-n", "--last", type=options.count, metavar="N", help=limit)
+    options.add_deadline(parser)
+    options.add_format(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    repo = Repo.find(Path.cwd())
+    commits = _commits(repo, args.range, args.last or (None if ".." in args.range else _DEFAULT_COMMITS))
+    with (
+        tempfile.TemporaryDirectory(prefix="boyscout-") as cache,
+        opened(Records(repo, Path(cache)), deadline=args.deadline) as session,
+    ):
+        results = dict(_results(session, commits))
+    if args.format == "json":
+        print(json.dumps([{"commit": name, **json_report.fields(each)} for name, each in results.items()], indent=2))
+    else:
+        print("\n".join(_story(session, results, len(commits))))
+    return 0
+
+
+def _commits(repo: Repo, revisions: str, limit: int | None) -> dict[str, str]:
+    """Each commit's subject. A merge adds no code of its own, and a first commit has no before."""
+    chosen = ("--min-parents=1", "--max-parents=1", f"--max-count={limit or -1}")
+    lines = repo.line("rev-list", *chosen, "--format=oneline", "--end-of-options", revisions, "--").split("\n")
+    return {commit: subject for commit, _, subject in (line.partition(" ") for line in lines if line)}
+
+
+def _results(session: Session, commits: dict[str, str]) -> Iterator[tuple[str, Result]]:
+    """Ends with the first commit that the model could not judge, since it would fail on the rest too."""
+    for number, (commit, subject) in enumerate(commits.items(), 1):
+        with progress(f"replaying commit {number} of {len(commits)}"):
+            result, complete = _judged(session, commit)
+        brief = replace(result, compared=mask(subject), sources={}, issues=())
+        yield commit, masked(brief if complete else replace(brief, verdict="unjudged", checklist=()))
+        if not complete:
+            return
+
+
+def _judged(session: Session, commit: str) -> tuple[Result, bool]:
+    if not session.budget.remaining():
+        return Result("unjudged", notices=(str(session.budget.overdue()),)), False
+    try:
+        ruling = session.gate.rule(load(session.repo, selection.of_commit(session.repo, commit), session.sieve))
+    except BoyscoutError as error:
+        return Result("unjudged", notices=(str(error),)), True
+    return ruling.result, ruling.complete
+
+
+def _story(session: Session, results: dict[str, Result], wanted: int) -> Iterator[str]:
+    yield from session.notices
+    for commit, result in results.items():
+        if result.verdict != "pass":
+            yield flowed(f"{commit[: selection.SHORT_ID]} {result.verdict}: {result.compared}")
+            yield from (*text.notices(result), *text.issues("To fix", result.checklist), "")
+    judged = [result for result in results.values() if result.files and result.verdict != "unjudged"]
+    stopped = sum(result.verdict == "drop" for result in judged)
+    facts = (f"{len(results)} of {wanted} replayed", f"judge: {session.gate.judge_name}")
+    yield (
+        f"boyscout: would have stopped {stopped} of {summary.counted(len(judged), 'commit')} with code to judge "
+        f"({'; '.join(filter(None, (*facts, summary.cost(session.budget.usage))))})"
+    )

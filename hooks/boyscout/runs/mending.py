@@ -1,0 +1,94 @@
+"""Tries to repair a drop, once for the same staged content, and hands over what came of it."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from boyscout import shell
+from boyscout.config import COMMAND_SECONDS
+from boyscout.gate import Ruling
+from boyscout.loop import delivery
+from boyscout.loop.restore import restore
+from boyscout.loop.rounds import Outcome
+from boyscout.reports.summary import counted
+from boyscout.runs import advice, recording
+from boyscout.runs.session import Session
+from boyscout.scope.changes import ChangeSet
+from boyscout.scope.survey import survey
+from boyscout.values import Result, digest
+
+if TYPE_CHECKING:
+    from boyscout.judges.attempts import Attempts
+
+
+class _Repair(NamedTuple):
+    story: str
+    restored: bool = False
+    patch: str = ""
+    paths: tuple[str, ...] = ()
+
+
+def mend(session: Session, changes: ChangeSet, ruling: Ruling, attempts: Attempts | None) -> Result:
+    index = session.repo.run("ls-files", "--stage", "-z")
+    key = digest("repair", index, changes.base, session.gate.fingerprint, repr(ruling.result.checklist))
+    earlier = _Repair(*saved) if (saved := session.records.cache.get(key)) else None
+    if earlier and (session.repo.root / earlier.patch).exists():
+        story = f"The same change was staged before. {earlier.story}"
+        return _handed_over(session, ruling.result, earlier._replace(story=story))
+    if not ruling.complete:
+        return ruling.result
+    outcome = restore(session, changes, ruling)
+    if attempts and outcome.best.done:
+        attempts.accept(survey(changes.with_files(outcome.best.draft.files), session.records.cache))
+    repair = _deliver(session, changes, outcome)
+    findings = tuple({each.id: each for each in (*outcome.findings, *ruling.result.findings)}.values())
+    result = recording.with_findings_saved(session.records, replace(ruling.result, findings=findings))
+    result = _handed_over(session, result, repair)
+    if outcome.interrupted:
+        return replace(result, next_steps=(*result.next_steps, *_going_on(session, changes)))
+    session.records.cache.put(key, repair)
+    return result
+
+
+def _deliver(session: Session, changes: ChangeSet, outcome: Outcome) -> _Repair:
+    draft, root = outcome.best.draft, session.repo.root
+    if not draft.files:
+        tries = "".join(f"\nRound {played.number}: {played.summary}" for played in outcome.rounds)
+        return _Repair(f"Not repaired: {outcome.ended}.{tries}")
+    judged = {change.path: change.after.data for change in changes.changes if change.after}
+    patch = shell.shown(delivery.save_patch(session.records, judged, draft.files), root)
+    if not outcome.best.done:
+        return _Repair(f"Only partly repaired: {outcome.best.summary}; {outcome.ended}.", patch=patch)
+    if draft.unproved:
+        return _Repair(f"A repair is offered but not applied, since it is unproved: {draft.unproved}.", patch=patch)
+    story = f"Repaired in {counted(len(outcome.rounds), 'round')}, with the tests green before and after."
+    if obstacle := delivery.write(root, judged, draft.files):
+        return _Repair(f"{story} It was not written, since {obstacle}.", restored=True, patch=patch)
+    return _Repair(story, True, patch, tuple(draft.files))
+
+
+def _handed_over(session: Session, result: Result, repair: _Repair) -> Result:
+    root = session.repo.root
+    steps = []
+    if repair.paths:
+        steps += ["Review the repair in your working tree, stage it, and commit again:"]
+        steps += [advice.staging(root, repair.paths), "If it is not there, since a runner may roll edits back:"]
+    elif repair.patch:
+        steps += ["To review it in your working tree:"]
+    steps += [advice.applying(root, repair.patch)] if repair.patch else []
+    verdict = "restored" if repair.restored else result.verdict
+    return replace(result, verdict=verdict, repair=repair.story, patch=repair.patch, next_steps=tuple(steps))
+
+
+def _going_on(session: Session, changes: ChangeSet) -> list[str]:
+    if session.gate.settings.seconds >= COMMAND_SECONDS:
+        return []
+    # `commit -a` and `commit PATH` stage into a lock file, which git throws away when the hook fails.
+    is_thrown_away = os.environ.get("GIT_INDEX_FILE", "").endswith(".lock")
+    return [
+        "To try again outside the hook, with more time:",
+        *([advice.staging(session.repo.root, changes.selected)] if is_thrown_away else []),
+        f"  {shell.own('check', '--deadline', str(COMMAND_SECONDS))}",
+    ]
