@@ -1,0 +1,107 @@
+"""Rewrites that cannot change behaviour. Each declines where it is not sure of that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from tree_sitter import Node
+
+from boyscout.loop.refactorers.rewrites.dead_code import without_dead_code
+from boyscout.loop.refactorers.rewrites.elses import drop_else, join_else
+from boyscout.loop.refactorers.rewrites.merging import merge
+from boyscout.loop.refactorers.rewrites.page import Page
+from boyscout.loop.splices import Splice, spliced
+from boyscout.loop.trees import descendants
+from boyscout.scope.parse import parsed
+from boyscout.scope.syntax import ROUTINES, field, first_row, last_row
+from boyscout.values import Issue, Source, Unjudgeable
+
+_Rewrite = Callable[[Page, Node], Splice | None]
+
+# In the others, operators can be overloaded, or a preprocessor can give the text another shape than its tree has.
+_LANGUAGES = ("python", "javascript", "typescript", "tsx", "java", "go", "rust")
+_BY_CHECK: dict[str, _Rewrite] = {
+    "nested-condition": merge,
+    "needless-else": drop_else,
+    "even-else": drop_else,
+    "lonely-if": join_else,
+}
+_OF_A_FUNCTION = ("deep-nesting", "complexity")
+_NESTING = ("if", "loop", "switch", "catch")
+
+
+def rewrite(source: Source, issues: Iterable[Issue]) -> str:
+    """The text after whichever rewrites mend, or help with, the issues."""
+    try:
+        page = _page(source.path, source.text.encode())
+    except Unjudgeable:
+        return source.text
+    # No rewrite moves a line above its own, so from the bottom up each issue's line is still true.
+    for row, issue in sorted(((_top_row(page, issue), issue) for issue in issues), key=lambda pair: -pair[0]):
+        page = _mended(page, row, issue)
+    return page.data.decode()
+
+
+def _page(path: str, data: bytes) -> Page:
+    tree, syntax = parsed(Source(path, data))
+    return Page(path, data, tree.root_node, syntax)
+
+
+def _mended(page: Page, row: int, issue: Issue) -> Page:
+    if issue.check == "commented-code":
+        return _first_sound(page, [without_dead_code(page, issue)]) or page
+    if page.language not in _LANGUAGES:
+        return page
+    if mend := _BY_CHECK.get(issue.check):
+        return _first_sound(page, (mend(page, node) for node in _ifs_at(page, row, issue.check))) or page
+    while issue.check in _OF_A_FUNCTION and (flatter := _first_sound(page, _flattenings(page, row))):
+        page = flatter
+    return page
+
+
+def _first_sound(page: Page, splices: Iterable[Splice | None]) -> Page | None:
+    for splice in filter(None, splices):
+        try:
+            result = _page(page.path, spliced(page.data, [splice]))
+        except Unjudgeable:
+            continue
+        if result.root.has_error <= page.root.has_error:
+            return result
+    return None
+
+
+def _ifs(page: Page, top: Node) -> list[Node]:
+    return [node for node in descendants(top) if page.syntax.role(node) == "if" and not node.has_error]
+
+
+def _ifs_at(page: Page, row: int, check: str) -> Iterator[Node]:
+    """Each check points at another part of the `if` that it is about."""
+    for node in _ifs(page, page.root):
+        otherwise = field(node, "alternative")
+        if check == "nested-condition":
+            marked = [node]
+        else:
+            marked = page.statements(otherwise) if check == "lonely-if" else [otherwise] if otherwise else []
+        if marked and first_row(marked[0]) == row:
+            yield node
+
+
+def _top_row(page: Page, issue: Issue) -> int:
+    """The first row that mending an issue may change."""
+    row = issue.line - 1
+    function = _function_at(page, row) if issue.check in _OF_A_FUNCTION else None
+    return first_row(function) if function else row
+
+
+def _function_at(page: Page, row: int) -> Node | None:
+    functions = (node for node in descendants(page.root) if page.syntax.role(node) in ROUTINES)
+    return next((node for node in functions if first_row(node) <= row <= last_row(node)), None)
+
+
+def _flattenings(page: Page, row: int) -> Iterator[Splice | None]:
+    function = _function_at(page, row)
+    for node in reversed(_ifs(page, function)) if function else ():
+        yield merge(page, node)
+        otherwise = field(node, "alternative")
+        if otherwise and any(page.syntax.role(inner) in _NESTING for inner in descendants(otherwise)):
+            yield drop_else(page, node) or join_else(page, node)
