@@ -16,6 +16,7 @@ from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics, scores
 from boyscout.scope import allowances
 from boyscout.scope.changes import ChangeSet
+from boyscout.scope.kinds import Sieve
 from boyscout.scope.survey import Survey, survey
 from boyscout.scope.values import Scope
 from boyscout.values import FileScore, Issue, Judgment, Result, Skipped, Verdict, digest
@@ -28,8 +29,8 @@ if TYPE_CHECKING:
 class Ruling(NamedTuple):
     result: Result
     survey: Survey
-    complete: bool = True
-    """False where the model was meant to judge and could not."""
+    failure: str = ""
+    """Why the model could not judge, where it was meant to."""
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,15 @@ class Gate:
             try:
                 return Ruling(self._with_model(self.model, found, reviews, attempts), found)
             except (ModelFailure, Exhausted) as error:
-                failure = f"The model could not judge: {str(error).rstrip('.')}."
+                failure = str(error).rstrip(".")
         suspects = self._grave(issue for review in reviews for issue in review.after.issues if issue.new)
         checklist = self.builtin.confirm(found.scope, reviews, suspects) if suspects else []
         result = replace(self, model=None)._result(found, reviews, checklist)
-        return Ruling(_after_failure(result, failure) if failure else result, found, complete=not failure)
+        return Ruling(_after_failure(result, failure) if failure else result, found, failure)
+
+    @property
+    def sieve(self) -> Sieve:
+        return Sieve(self.settings.exclude, self.rubrics, bool(self.model))
 
     @property
     def judge_name(self) -> str:
@@ -181,6 +186,7 @@ def _with_checklist(review: Review, checklist: Sequence[Issue]) -> Review:
 
 
 def _after_failure(result: Result, failure: str) -> Result:
+    notice = f"The model could not judge: {failure}."
     if in_ci():
-        return replace(result, verdict="unjudged", notices=(failure, *result.notices))
-    return replace(result, notices=(f"{failure} The built-in judge decided alone.", *result.notices))
+        return replace(result, verdict="unjudged", notices=(notice, *result.notices))
+    return replace(result, notices=(f"{notice} The built-in judge decided alone.", *result.notices))

@@ -109,7 +109,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         git(Path(folder), "init", "-q", env=neutral_environment())
         for case in args.suite(args, Repo.find(Path(folder))):
-            result, _, complete = ruled(case)
+            result, _, failure = ruled(case)
+            complete = not failure
             totals.setdefault(case.group, Counter()).update(marks(result) if complete else {"model failed": 1})
             verdicts.update({name_of(case): result.verdict} if complete else {})
             if args.verbose and complete:

@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     with opened(records, comparison.before, args.deadline) as session:
         if comparison.kind == "working" and config.in_ci() and not (comparison.has_base or session.gate.settings.floor):
             raise BoyscoutError(_NO_BASE)
-        changes = load(records.repo, comparison, session.sieve, args.shard)
+        changes = load(records.repo, comparison, session.gate.sieve, args.shard)
         if args.dry_run:
             return _dry_run(session, changes)
         result = hook.decide(session, comparison, changes, may_refactor=not args.no_refactor)

@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     if not (args.targets or args.commit or args.about):
         raise BoyscoutError('say what to improve: paths, path::name, --commit REV or --about "a feature"')
     with opened(options.records_here(), deadline=args.deadline) as session:
-        finder = Finder(session.repo, session.sieve, session.records.cache)
+        finder = Finder(session.repo, session.gate.sieve, session.records.cache)
         units = finder.named(args.targets)
         units += finder.of_commit(args.commit) if args.commit else []
         units += improving.about(session, finder, args.about) if args.about else []

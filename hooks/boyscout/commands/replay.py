@@ -71,10 +71,10 @@ def _judged(session: Session, commit: str) -> tuple[Result, bool]:
     if not session.budget.remaining():
         return Result("unjudged", notices=(str(session.budget.overdue()),)), False
     try:
-        ruling = session.gate.rule(load(session.repo, selection.of_commit(session.repo, commit), session.sieve))
+        ruling = session.gate.rule(load(session.repo, selection.of_commit(session.repo, commit), session.gate.sieve))
     except BoyscoutError as error:
         return Result("unjudged", notices=(str(error),)), True
-    return ruling.result, ruling.complete
+    return ruling.result, not ruling.failure
 
 
 def _story(session: Session, results: dict[str, Result], wanted: int) -> Iterator[str]:

@@ -52,8 +52,8 @@ class _Restore:
         done = False
         if not left:
             ruling = self._gate.rule(changes)
-            if not ruling.complete:
-                raise Stopped(ruling.result.notices[0])
+            if ruling.failure:
+                raise Stopped(ruling.failure)
             left, done = list(ruling.result.checklist), ruling.result.verdict == "pass"
             summary += ", and the gate passes it" if done else ", but the gate still finds a drop"
         task = previous.task._replace(items=tuple(left), view=view, files=draft.files)

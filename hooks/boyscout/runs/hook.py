@@ -54,7 +54,7 @@ def _attempts(session: Session, comparison: Comparison) -> Attempts | None:
 
 def _also_against(session: Session, ruling: Ruling, parent: Comparison) -> Ruling:
     """A merge answers only for what it holds against every one of its parents."""
-    result, other = ruling.result, session.gate.rule(load(session.repo, parent, session.sieve)).result
+    result, other = ruling.result, session.gate.rule(load(session.repo, parent, session.gate.sieve)).result
     faulted = {(issue.path, issue.unit) for issue in other.checklist}
     checklist = tuple(issue for issue in result.checklist if (issue.path, issue.unit) in faulted)
     suspected = {finding.id for finding in other.findings}

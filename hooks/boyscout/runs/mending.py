@@ -37,7 +37,7 @@ def mend(session: Session, changes: ChangeSet, ruling: Ruling, attempts: Attempt
     if earlier and (session.repo.root / earlier.patch).exists():
         story = f"The same change was staged before. {earlier.story}"
         return _handed_over(session, ruling.result, earlier._replace(story=story))
-    if not ruling.complete:
+    if ruling.failure:
         return ruling.result
     outcome = restore(session, changes, ruling)
     if attempts and outcome.best.done:

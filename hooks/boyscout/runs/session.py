@@ -20,7 +20,6 @@ from boyscout.llm.requests import endpoint
 from boyscout.loop.values import Workshop
 from boyscout.records import Records
 from boyscout.redact import mask
-from boyscout.scope.kinds import Sieve
 from boyscout.scope.values import Scope
 from boyscout.values import Source, Usage, digest
 
@@ -37,10 +36,6 @@ class Session(Workshop):
     @property
     def repo(self) -> Repo:
         return self.records.repo
-
-    @property
-    def sieve(self) -> Sieve:
-        return Sieve(self.gate.settings.exclude, self.gate.rubrics, bool(self.gate.model))
 
 
 @contextmanager
@@ -85,7 +80,7 @@ def _model_judge(name: str, session: Session, read: Reader, earlier: Reader) -> 
 
 
 def _read_related(session: Session, scope: Scope, path: str) -> Source | None:
-    if session.sieve.reason_to_skip(path):
+    if session.gate.sieve.reason_to_skip(path):
         return None
     edited = (edit.after.source for edit in scope.edits if edit.after and edit.path == path)
     source = next(edited, None) or Source(path, config.tree_reader(session.repo, scope.base)(path) or b"")

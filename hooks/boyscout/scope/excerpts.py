@@ -13,7 +13,7 @@ from boyscout.scope.values import Outline, Unit
 from boyscout.values import squeeze
 
 _GAP = "⋮"
-_OUTLINE_ENTRIES = 80
+_OUTLINE_ENTRIES = 50
 _ENTRY_WIDTH = 90
 _LINES_BETWEEN_UNITS = 2
 

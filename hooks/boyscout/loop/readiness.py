@@ -1,0 +1,140 @@
+"""The goal of `choose` for one branch: every requirement met, the tests green, and no drop."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from boyscout.git import FILE_MODES, Repo
+from boyscout.judges.model import ModelJudge
+from boyscout.llm.progress import progress
+from boyscout.loop import branches, guards, refactorers, suites
+from boyscout.loop.requirements import Brief
+from boyscout.loop.rounds import Loop, Outcome
+from boyscout.loop.scratch import Scratch, Snapshot, scratch_copy
+from boyscout.loop.ticking import unticked
+from boyscout.loop.values import Draft, Proposal, Rejected, Standing, Stopped, Task, Workshop
+from boyscout.redact import is_credential_file
+from boyscout.rubric import matches
+from boyscout.scope import selection
+from boyscout.scope.changes import load
+from boyscout.scope.excerpts import Excerpt
+from boyscout.scope.survey import outline_all
+from boyscout.scope.values import Outline
+from boyscout.values import Finding, Issue, Source
+
+_DIFF_REQUESTS = 5
+_SUITE_RUNS = 3
+_MESSAGE = "Repair what the task still needed"
+
+
+class Candidate(NamedTuple):
+    name: str
+    base: str
+    tip: str
+
+
+class Bench(NamedTuple):
+    """What all candidates share."""
+
+    workshop: Workshop
+    judge: ModelJudge
+    brief: Brief
+
+    @property
+    def repo(self) -> Repo:
+        return self.workshop.records.repo
+
+    def sendable(self, paths: Iterable[str]) -> list[str]:
+        exclude = self.workshop.gate.settings.exclude
+        return sorted({path for path in paths if not is_credential_file(path) and not matches(exclude, path)})
+
+    def changed(self, base: str, tip: str) -> list[str]:
+        return self.sendable(entry.path for pair in self.repo.between(base, tip) for entry in pair if entry)
+
+    def diff(self, base: str, tip: str) -> str:
+        paths = self.changed(base, tip)
+        command = ("--literal-pathspecs", "diff-tree", "-p", "-M", "-U10", base, tip, "--", *paths)
+        text = Source("", self.repo.run(*command) if paths else b"").text
+        if len(text) > (limit := _DIFF_REQUESTS * self.judge.request_size):
+            raise Stopped(f"its diff has {len(text):,} characters, past the limit of {limit:,}; see `request_size`")
+        return text
+
+
+class Readiness:
+    rounds = 2
+
+    def __init__(self, bench: Bench, candidate: Candidate, stack: ExitStack) -> None:
+        self._bench, self._candidate, self._stack = bench, candidate, stack
+        self._snapshot = Snapshot(bench.repo, {}, candidate.tip)
+        self._scratch = stack.enter_context(scratch_copy(self._snapshot, bench.workshop.budget))
+        self._shown: set[str] = set()
+        self.findings: dict[str, Finding] = {}
+        self.start = self._assess(Draft({}))
+
+    def repair(self) -> Outcome:
+        refactorer = refactorers.choose(self._bench.workshop, self._snapshot, self._stack)
+        return Loop(self._bench.workshop, self, self.start).run(lambda: (refactorer, self._guard))
+
+    def review(self, draft: Draft, previous: Standing) -> Standing:
+        return self._assess(draft)
+
+    def commit(self, draft: Draft) -> str:
+        tip = self._candidate.tip
+        return branches.commit_on(self._bench.repo, tip, draft.files, _MESSAGE) if draft.files else tip
+
+    def _assess(self, draft: Draft) -> Standing:
+        bench, base, tip = self._bench, self._candidate.base, self.commit(draft)
+        diff, changed = bench.diff(base, tip), bench.changed(base, tip)
+        green, output = _test(bench, self._scratch, draft, changed)
+        wanted = [Issue("", 0, "requirement", "major", text, "") for text in bench.brief.requirements]
+        # A green run's output differs only in its timings, which would defeat the cache.
+        tests = "The tests pass." if green else f"The tests fail:\n{output}"
+        unmet = unticked(bench.judge.model, "readiness", wanted, task=bench.brief.text, diff=diff, tests=tests)
+        red = [] if green else [Issue("", 0, "tests", "major", "The tests fail.", "Make them pass.")]
+        drop = self._drop(base, tip)
+        items = (*unmet, *red, *drop)
+        context = (("the task", bench.brief.text), *([] if green else [("the tests' output", output)]))
+        met = f"{len(wanted) - len(unmet)} of {len(wanted)} requirements met"
+        summary = f"{met}, tests {'green' if green else 'red'}, {'a' if drop else 'no'} drop at the gate"
+        task = Task("repair", items, self._view(tip, changed), draft.files, context=context)
+        return Standing(draft, task, (not items, -len(unmet) - len(red), -len(drop)), summary, done=not items)
+
+    def _drop(self, base: str, tip: str) -> tuple[Issue, ...]:
+        gate, repo = self._bench.workshop.gate, self._bench.repo
+        ruling = gate.rule(load(repo, selection.ranged(repo, base, tip), gate.sieve))
+        if ruling.failure or ruling.result.verdict == "unjudged":
+            raise Stopped(ruling.failure or ruling.result.notices[0])
+        self.findings.update({finding.id: finding for finding in ruling.result.findings})
+        return ruling.result.checklist
+
+    def _view(self, tip: str, changed: list[str]) -> tuple[Excerpt, ...]:
+        """The files that the branch changed, and those that the task names."""
+        repo = self._bench.repo
+        files = {entry.path: entry.blob for entry in repo.entries(tip) if entry.mode in FILE_MODES}
+        paths = self._bench.sendable(path for path in files if path in changed or path in self._bench.brief.text)
+        blobs = repo.blobs(files[path] for path in paths)
+        found = outline_all((Source(path, blobs[files[path]]) for path in paths), self._bench.workshop.records.cache)
+        self._shown.update(paths)
+        return tuple(Excerpt(each, each.units) for each in found.values() if isinstance(each, Outline))
+
+    def _guard(self, task: Task, proposal: Proposal) -> Draft:
+        for path in proposal.files:
+            if guards.is_setting(path):
+                raise Rejected(f"it edits {path}, which holds settings")
+            is_unseen = path in self._scratch.paths and path not in self._shown
+            if is_unseen and not self._bench.workshop.gate.settings.refactor_command:
+                raise Rejected(f"it overwrites {path}, which exists and was not shown")
+        guards.nothing_muted(guards.read(proposal.files, self._scratch, self._bench.workshop.records.cache))
+        return Draft(proposal.files)
+
+
+def _test(bench: Bench, scratch: Scratch, draft: Draft, sources: list[str]) -> tuple[bool, str]:
+    scratch.show(draft.files)
+    suite = suites.find(bench.repo, scratch.root, sources, bench.workshop.gate.settings.test_command)
+    if not suite:
+        raise Stopped("no tests were found: set `test_command`")
+    with progress("running the tests"):
+        finished = suite.run(scratch.root, bench.workshop.budget.remaining() / _SUITE_RUNS)
+    return finished.code == 0, "They ran out of time." if finished.code is None else suites.ending(finished)
