@@ -3,7 +3,10 @@ import sysconfig
 
 import pytest
 
+from tests import samples
+from tests.endpoint import Endpoint
 from tests.project import Project
+from tests.scripted import Scripted
 
 AMBIENT = ("CI", "GIT_", "GITHUB_", "GITLAB_", "PRE_COMMIT", "PREK_", "BOYSCOUT_", "OPENAI_", "AZURE_", "SKIP")
 
@@ -27,3 +30,19 @@ def isolated_environment(monkeypatch, tmp_path_factory):
 @pytest.fixture
 def project(tmp_path):
     return Project.create(tmp_path / "project")
+
+
+@pytest.fixture
+def shop(project):
+    """A project with one commit: clean code, its tests, and their command."""
+    project.commit({"shop.py": samples.CLEAN, "test_shop.py": samples.TESTS, **samples.settings()})
+    return project
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """The scripted model, in force for whatever the test runs. Assign to `script` to change its mind."""
+    with Endpoint(Scripted()) as endpoint:
+        for name, value in endpoint.env.items():
+            monkeypatch.setenv(name, value)
+        yield endpoint

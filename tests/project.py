@@ -56,6 +56,20 @@ class Project:
         assert done.stdout, done.stderr
         return {**json.loads(done.stdout), "exit": done.returncode}
 
+    def journal(self):
+        return json.loads(self.boyscout("log", "--format", "json", "-n", "1000").stdout)
+
+    def state(self):
+        """The index and every working file that git does not ignore."""
+        names = self.git("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
+        files = {name: (self.root / name).read_bytes() for name in names if (self.root / name).is_file()}
+        return self.git("ls-files", "--stage"), files
+
+    def shell(self, line, cwd="."):
+        """Run a command line that boyscout printed."""
+        done = subprocess.run(line, shell=True, cwd=self.root / cwd, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
     def read(self, path):
         return (self.root / path).read_bytes().decode()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
+from boyscout.git import GitError
 from boyscout.llm.budget import Exhausted
 from boyscout.llm.progress import progress
 from boyscout.llm.requests import ModelFailure
@@ -54,7 +55,7 @@ class Loop:
         """`prepare` is called here so that whatever stops it is reported like any other stop."""
         try:
             ended, interrupted = self._play(*prepare()), False
-        except (Stopped, Exhausted, ModelFailure, OSError) as error:
+        except (Stopped, Exhausted, ModelFailure, GitError, OSError) as error:
             ended, interrupted = mask(str(error)), True
         if ended:
             self._workshop.records.note("round", "stopped", ended)

@@ -42,7 +42,10 @@ def mend(session: Session, changes: ChangeSet, ruling: Ruling, attempts: Attempt
     outcome = restore(session, changes, ruling)
     if attempts and outcome.best.done:
         attempts.accept(survey(changes.with_files(outcome.best.draft.files), session.records.cache))
-    repair = _deliver(session, changes, outcome)
+    try:
+        repair = _deliver(session, changes, outcome)
+    except OSError as error:
+        return replace(ruling.result, repair=f"A repair was made, but could not be saved: {error}")
     findings = tuple({each.id: each for each in (*outcome.findings, *ruling.result.findings)}.values())
     result = recording.with_findings_saved(session.records, replace(ruling.result, findings=findings))
     result = _handed_over(session, result, repair)

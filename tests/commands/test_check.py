@@ -1,0 +1,189 @@
+import json
+
+import pytest
+
+from tests.samples import CLEAN, GOOD, LEAKY, NESTED, NESTED_TESTS, SLOPPY, settings
+
+RESTORABLE = {"shop.py": NESTED, "test_shop.py": NESTED_TESTS}
+
+
+def commands(report):
+    return [step.strip() for step in report["next_steps"] if step.startswith("  ")]
+
+
+def test_a_good_change_passes_in_one_line(shop):
+    shop.stage({"shop.py": GOOD})
+    done = shop.boyscout("check")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout == "boyscout: pass (the staged change against HEAD; 1 file judged, 0 skipped; judge: built-in)\n"
+
+
+def test_nothing_staged_passes_and_says_so(shop):
+    shop.write({"shop.py": SLOPPY})
+    report = shop.check()
+    assert (report["exit"], report["files"]) == (0, [])
+    assert "no staged change" in report["compared"]
+
+
+def test_a_drop_has_scores_places_and_remedies(shop):
+    shop.stage({"shop.py": SLOPPY})
+    report = shop.check()
+    (file,) = report["files"]
+    assert (report["verdict"], report["exit"]) == ("drop", 1)
+    assert len(file["before"]) == 8 and file["after"]["changeability"] < file["before"]["changeability"]
+    assert all(issue["new"] and issue["line"] > 4 and issue["suggestion"] for issue in report["issues"])
+    assert shop.read("shop.py") == SLOPPY
+
+
+def test_old_debt_does_not_block(shop):
+    shop.commit({"shop.py": SLOPPY})
+    shop.stage({"shop.py": SLOPPY.replace("ledger.charge(coupon)", "ledger.charge(coupon.strip())")})
+    report = shop.check()
+    assert report["verdict"] == "pass" and report["issues"] and not any(issue["new"] for issue in report["issues"])
+
+
+def test_a_restored_drop_leaves_the_index_alone_and_then_passes(shop):
+    shop.stage(RESTORABLE)
+    index = (shop.root / ".git/index").read_bytes()
+    report = shop.check()
+    assert (report["verdict"], report["exit"]) == ("restored", 1)
+    assert (shop.root / ".git/index").read_bytes() == index
+    assert 'order["paid"] and order["in_stock"]' in shop.read("shop.py")
+    shop.shell(commands(report)[0])
+    assert shop.check()["verdict"] == "pass"
+
+
+def test_the_same_staged_content_gets_the_saved_patch_with_no_second_loop(shop):
+    shop.stage(RESTORABLE)
+    first, repaired = shop.check(), shop.read("shop.py")
+    shop.git("checkout", "shop.py")
+    second = shop.check()
+    assert (second["verdict"], second["patch"]) == ("restored", first["patch"])
+    assert [entry["kind"] for entry in shop.journal()] == ["round", "check", "check"]
+    shop.shell(commands(second)[-1])
+    assert shop.read("shop.py") == repaired
+
+
+def test_a_repair_never_overwrites_unstaged_work(shop):
+    shop.stage(RESTORABLE)
+    shop.write({"shop.py": "# not staged\n" + NESTED})
+    before = shop.state()
+    report = shop.check()
+    assert shop.state() == before
+    assert "edits that were not judged" in report["repair"] and report["patch"]
+
+
+def test_printed_commands_work_from_a_subfolder(shop):
+    shop.stage({**RESTORABLE, "docs/a.txt": ""})
+    report = json.loads(shop.boyscout("check", "--format", "json", cwd="docs").stdout)
+    shop.git("checkout", "shop.py")
+    for command in reversed(commands(report)):
+        shop.shell(command, cwd="docs")
+    assert shop.check()["verdict"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("args", "values"), [(["--no-refactor"], {}), ([], {"refactor": False}), (["--all-files"], {})]
+)
+def test_runs_without_a_loop_run_none_of_the_repositorys_commands(shop, tmp_path, args, values):
+    trace = f"echo ran > {tmp_path / 'ran'}"
+    shop.commit(settings(test_command=trace, refactor_command=trace, **values))
+    shop.stage(RESTORABLE)
+    assert shop.check(*args)["verdict"] == "drop"
+    assert shop.read("shop.py") == NESTED and not (tmp_path / "ran").exists()
+
+
+def test_a_suspected_bug_is_written_down_once_and_never_blocks(shop):
+    shop.stage({"shop.py": LEAKY})
+    first, second = shop.check(), shop.check()
+    (finding,) = first["findings"]
+    assert first["verdict"] == "pass" and set(first["files"][0]["after"].values()) == {10}
+    assert finding["new"] and not second["findings"][0]["new"]
+    assert shop.read(".boyscout/findings.md").count(finding["id"]) == 1
+    assert shop.git("status", "--porcelain") == "M  shop.py"
+
+
+def test_a_trial_shows_the_checklist_and_passes(shop):
+    shop.commit(settings(block_on="never"))
+    shop.stage(RESTORABLE)
+    done = shop.boyscout("check")
+    assert done.returncode == 0 and "Not blocking" in done.stdout
+    assert shop.read("shop.py") == NESTED
+
+
+def test_minor_issues_pass_where_only_major_ones_block(shop):
+    shop.commit(settings(block_on="major"))
+    shop.stage({"shop.py": SLOPPY})
+    assert shop.check()["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("ci", ["", "true"])
+def test_an_allow_comment_excuses_its_criteria_and_is_listed(shop, ci):
+    comment = "    # boyscout: allow testability, changeability -- the till must never stop\n"
+    shop.stage({"shop.py": SLOPPY.replace("    global", comment + "    global")})
+    report = shop.check(CI=ci)
+    assert report["verdict"] == "pass"
+    assert [each["reason"] for each in report["allowances"]] == ["the till must never stop"] * 2
+
+
+def test_an_allow_comment_without_a_reason_has_no_effect(shop):
+    shop.stage({"shop.py": SLOPPY.replace("    global", "    # boyscout: allow testability\n    global")})
+    report = shop.check()
+    assert report["verdict"] == "drop" and "has no effect" in report["notices"][0]
+
+
+def test_what_is_not_the_teams_code_is_counted_as_skipped(shop):
+    shop.commit({**settings(exclude=["old/"]), ".gitattributes": "made/** linguist-generated\n"})
+    foreign = ("old/a.py", "vendor/a.py", "a_pb2.py", "made/a.py", "notes.txt", "run.lua")
+    shop.stage({**dict.fromkeys(foreign, SLOPPY), "b.py": "# Generated by a tool. Do not edit.\n" + SLOPPY})
+    report = shop.check()
+    assert (report["verdict"], report["files"]) == ("pass", [])
+    assert {skip["path"] for skip in report["skipped"]} == {*foreign, "b.py"}
+
+
+def test_a_change_cannot_excuse_itself_with_a_generators_mark(shop):
+    shop.stage({"shop.py": "# Generated by a tool. Do not edit.\n" + SLOPPY})
+    assert shop.check()["verdict"] == "drop"
+
+
+@pytest.mark.parametrize("broken", [CLEAN + "def (:\n", CLEAN + "#" * 3_000_000, CLEAN.encode("utf-16")], ids=len)
+@pytest.mark.parametrize(("ci", "verdict", "code"), [("", "pass", 0), ("true", "unjudged", 2)])
+def test_a_file_that_can_no_longer_be_read_is_named(shop, broken, ci, verdict, code):
+    shop.stage({"shop.py": broken})
+    report = shop.check(CI=ci)
+    assert (report["verdict"], report["exit"]) == (verdict, code)
+    assert [(skip["path"], skip["named"]) for skip in report["skipped"]] == [("shop.py", True)]
+
+
+def test_a_new_file_that_does_not_parse_has_no_effect_in_ci(shop):
+    shop.stage({"template.py": "def {{ name }}(:\n"})
+    assert shop.check(CI="true")["exit"] == 0
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["missing.py"], "there is no file missing.py"),
+        (["../outside.py"], "outside the repository"),
+        (["--from-ref", "nowhere"], "no commit `nowhere`"),
+        (["--to-ref", "HEAD"], "--from-ref"),
+        (["--shard", "3/2"], "K/N"),
+        (["--deadline", "0"], "above 0"),
+        (["--format", "pdf"], "invalid choice"),
+    ],
+)
+def test_bad_usage_exits_with_2_and_names_the_cause(shop, args, message):
+    done = shop.boyscout("check", *args)
+    assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_outside_a_repository_is_an_error(shop):
+    done = shop.boyscout("check", cwd="..", GIT_CEILING_DIRECTORIES=str(shop.root.parents[1]))
+    assert done.returncode == 2 and "not a git repository" in done.stderr
+
+
+@pytest.mark.parametrize("format", ["text", "json", "sarif", "gitlab", "github", "markdown", "html"])
+def test_each_format_names_the_drop_and_the_allow_comments(shop, format):
+    shop.stage({"shop.py": SLOPPY.replace("    global", "    # boyscout: allow idiom -- a house rule\n    global")})
+    done = shop.boyscout("check", "--format", format)
+    assert done.returncode == 1 and "swallows an error" in done.stdout and "a house rule" in done.stdout
