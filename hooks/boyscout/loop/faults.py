@@ -93,9 +93,13 @@ def _in_braces(site: _Site, body: Node | None) -> list[Splice]:
 
 def _in_block_or_arrow(site: _Site) -> list[Splice]:
     body = site.syntax.body(site.function)
-    if body and site.function.type == "arrow_function" and site.syntax.role(body) != "block":
+    if body and site.function.type == "arrow_function" and _is_expression(site, body):
         return [before(body, f"{{ {site.fault} return "), after(body, "; }")]
     return _in_braces(site, body)
+
+
+def _is_expression(site: _Site, body: Node) -> bool:
+    return site.syntax.role(body) != "block"
 
 
 def _in_python(site: _Site) -> list[Splice]:
@@ -111,7 +115,7 @@ def _in_python(site: _Site) -> list[Splice]:
 
 def _in_ruby(site: _Site) -> list[Splice]:
     body = field(site.function, "body")
-    if body and site.syntax.role(body) != "block":
+    if body and _is_expression(site, body):
         return [before(body, f"({site.fault} "), after(body, ")")]
     return [before(body or site.function.children[-1], f"{site.fault} ")]
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from boyscout.loop import wording
-from boyscout.loop.assertions import assertions, mutings
+from boyscout.loop import definitions, impact, wording
+from boyscout.loop.assertions import assertions, claims, mutings
 from boyscout.loop.scratch import Scratch
+from boyscout.loop.tokens import code_of
 from boyscout.loop.values import Files, Rejected
 from boyscout.records.cache import Cache
 from boyscout.scope.excerpts import Excerpt
@@ -24,15 +25,8 @@ _SETTINGS = re.compile(
     r"(^|/)(\.[^/]*|conftest\.py|sitecustomize\.py|setup\.(py|cfg)|noxfile\.py|(pytest|tox)\.ini|pyproject\.toml"
     r"|package\.json|pom\.xml|Cargo\.toml|build\.rs|Makefile|[^/]*\.(config|setup|gradle)(\.\w+)?)(/|$)"
 )
-# How the line that names a definition shows that no other file can use it.
-_PRIVATE = {
-    "python": r"\b(def|class) _(?!_\w+__)",
-    "go": r"^(func (\(.*?\) )?|type )[a-z_]",
-    "rust": r"^(async )?(fn|struct|enum) ",
-    "c": r"\bstatic\b",
-    "cpp": r"^static\b",
-    **dict.fromkeys(("javascript", "typescript", "tsx"), r"^(async )?(function|const|let|class)\b|\bprivate\b|^\s*#"),
-}
+_LEAVES_A_TEST = re.compile(r"(?m)\breturn(?: None| null| undefined)?;?\s*}?\s*$|\bif \(?(?:False|false|0)\b")
+_ENDS_WELL = re.compile(r"(?:\b|_)[eE]xit\(0?\)")
 
 
 class Revision(NamedTuple):
@@ -58,14 +52,22 @@ def nothing_muted(revision: Revision) -> None:
     old, new = (_total(mutings, side) for side in revision)
     if added := new - old:
         raise Rejected(f"it skips a test or mutes a check: {next(iter(added))}")
-    old, new = (_total(assertions, (outline for outline in side if is_test(outline.path))) for side in revision)
-    stated = _total(assertions, revision.before).keys() - _total(assertions, revision.after).keys()
-    if lost := [*(old - new), *stated]:
-        raise Rejected(f"it changes or removes an assertion: {lost[0]}")
+    _assertions_kept(revision)
     if _early_exits(revision.after) > _early_exits(revision.before):
         raise Rejected("it makes a test return early")
     if sum(is_generated(o.source) for o in revision.after) > sum(is_generated(o.source) for o in revision.before):
         raise Rejected("it marks a file as generated")
+
+
+def _assertions_kept(revision: Revision) -> None:
+    """Tests keep each as often as they had it. Other code may have had it twice only by being a copy."""
+    old, new = (_total(assertions, (outline for outline in side if is_test(outline.path))) for side in revision)
+    lost = {*(old - new), *(_total(assertions, revision.before).keys() - _total(assertions, revision.after).keys())}
+    for outline in revision.before if lost else ():
+        for form, line in claims(outline.source):
+            if form in lost:
+                quote = outline.source.lines[line - 1].strip()
+                raise Rejected(f"it changes or removes an assertion at {outline.path}:{line}: {quote}")
 
 
 def is_setting(path: str) -> bool:
@@ -77,7 +79,7 @@ def only_refactors(revision: Revision, scope: Sequence[Excerpt], scratch: Scratc
     after = {outline.path: outline for outline in revision.after}
     for outline in revision.before:
         _rest_unchanged(outline, editable[outline.path], after[outline.path])
-    _definitions_kept(revision, scratch)
+    definitions.kept(*revision, scratch)
     if lost := _total(mutings, revision.before).keys() - _total(mutings, revision.after).keys():
         raise Rejected(f"it removes a suppression: {next(iter(lost))}")
     wording.comments_kept(*revision, items)
@@ -106,38 +108,25 @@ def _total(count: Callable[[Source], Counter[str]], outlines: Iterable[Outline])
     return sum((count(outline.source) for outline in outlines), Counter())
 
 
-def _early_exits(outlines: Iterable[Outline]) -> int:
-    exits = r"(?m)\breturn(?: None| null| undefined)?;?\s*}?\s*$|\bif \(?(?:False|false|0)\b|exit\(0?\)"
-    return sum(len(re.findall(exits, outline.source.text)) for outline in outlines if is_test(outline.path))
+def _early_exits(outlines: Sequence[Outline]) -> int:
+    """Any code that a test runs can end the whole suite as if it had passed."""
+    leaving = sum(len(_LEAVES_A_TEST.findall(outline.source.text)) for outline in outlines if is_test(outline.path))
+    return leaving + sum(len(_ENDS_WELL.findall(outline.source.text)) for outline in outlines)
 
 
 def _rest_unchanged(before: Outline, editable: Sequence[Unit], after: Outline) -> None:
-    digests = {unit.digest for unit in after.units}
+    old, new = code_of(before), code_of(after)
+    added, texts = impact.only_in(new, old), {after.text_of(unit) for unit in after.units}
     lines = {squeeze(line) for line in after.source.lines}
-    for unit in set(before.units) - set(editable):
-        # A block may gain a constant beside what it holds, and imports follow the code that needs them.
-        grew = unit.kind != "function" and lines.issuperset(map(squeeze, before.text_of(unit).split("\n")))
-        if unit.digest not in digests and unit.kind != "import" and not grew:
+    used = {name for code in old if code.unit.kind != "import" for name in code.names}
+    for code in (code for code in old if code.unit not in editable and before.text_of(code.unit) not in texts):
+        unit = code.unit
+        if unit.kind == "import":
+            # Imports follow the code that needs them. One that no code used is there for other files, or an effect.
+            lost = impact.lost_names(code, added) if impact.only_in([code], new) else set()
+            is_allowed = not lost or not used.isdisjoint(lost)
+        else:
+            # A block may gain a constant beside what it holds.
+            is_allowed = unit.kind != "function" and lines.issuperset(map(squeeze, before.text_of(unit).split("\n")))
+        if not is_allowed:
             raise Rejected(f"it changes {unit.name} at {before.path}:{unit.start}, which is out of scope")
-
-
-def _definitions_kept(revision: Revision, scratch: Scratch) -> None:
-    """Only a private definition that nothing mentions any more may go."""
-    defined = {unit.name for outline in revision.after for unit in outline.units}
-    after = {outline.path: outline for outline in revision.after}
-    for outline in revision.before:
-        for unit in outline.units:
-            vanished = unit.kind in ("function", "class") and unit.name not in defined
-            if vanished and not _may_go(outline, unit, scratch, after):
-                raise Rejected(f"it removes or renames {unit.name} in {outline.path}")
-
-
-def _may_go(outline: Outline, unit: Unit, scratch: Scratch, after: Mapping[str, Outline]) -> bool:
-    name = unit.name.rpartition(".")[2]
-    naming_line = outline.source.lines[Excerpt(outline, (unit,)).naming_line(unit) - 1]
-    is_private = re.search(_PRIVATE.get(outline.language or "", r"\bprivate\b"), naming_line)
-    if not is_private or (is_test(outline.path) and "test" in outline.text_of(unit).lower()):
-        return False
-    still_defined = any(other.name.rpartition(".")[2] == name for o in after.values() for other in o.units)
-    mentioned = any(re.search(rf"\b{re.escape(name)}\b", other.source.text) for other in after.values())
-    return (still_defined or not mentioned) and set(scratch.mentioning(name)) <= after.keys()

@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections import defaultdict
 
 from boyscout.loop.values import Rejected
 from boyscout.redact import MASK
 from boyscout.scope.hunks import hunks
 from boyscout.values import Source
+
+_WORD = r"[^\x00-\x2f\x3a-\x40]+"
+
+
+def is_utf8(data: bytes) -> bool:
+    return data.decode("utf-8", "replace").encode() == data
 
 
 def carry_over(original: Source, shown: str, edited: str) -> bytes:
@@ -31,10 +38,13 @@ def carry_over(original: Source, shown: str, edited: str) -> bytes:
 class _Encoder:
     def __init__(self, original: Source, shown: list[str], raw: list[bytes]) -> None:
         self.path = original.path
-        self.is_utf8 = "\ufffd" not in original.text
+        self.is_utf8 = is_utf8(original.data)
         self.known: dict[str, set[bytes]] = defaultdict(set)
         for line, data in zip(shown, raw, strict=True):
             self.known[line.lstrip(" \t")].add(data.lstrip(b" \t").removesuffix(b"\r"))
+        self.words: dict[str, set[bytes]] = defaultdict(set)
+        for word in () if self.is_utf8 else re.findall(_WORD.encode(), original.data):
+            self.words[word.decode("utf-8", "replace")].add(word)
 
     def __call__(self, line: str) -> bytes:
         content = line.lstrip(" \t")
@@ -42,6 +52,14 @@ class _Encoder:
             return line.removesuffix(content).encode() + next(iter(twins))
         if MASK in line:
             raise Rejected(f"it rewrites a line of {self.path} that holds a masked value; such lines may only move")
-        if not self.is_utf8 and not line.isascii():
-            raise Rejected(f"{self.path} is not UTF-8, so lines with other than ASCII may only move")
-        return line.encode("utf-8", "replace")
+        if self.is_utf8:
+            return line.encode("utf-8", "replace")
+        return b"".join(map(self._spelt_as_before, re.split(f"({_WORD})", line)))
+
+    def _spelt_as_before(self, word: str) -> bytes:
+        """The file's encoding is unknown, so the only letters beyond ASCII are those of words that it holds."""
+        if word.isascii():
+            return word.encode()
+        if len(spellings := self.words.get(word, set())) != 1:
+            raise Rejected(f"{self.path} is not UTF-8, so words with other than ASCII may only move: {word}")
+        return next(iter(spellings))

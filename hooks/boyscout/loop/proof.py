@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from boyscout.config import COMMAND_SECONDS
 from boyscout.llm.progress import progress
-from boyscout.loop import faults, suites
+from boyscout.loop import faults, impact, suites
 from boyscout.loop.guards import Revision
 from boyscout.loop.lines import carry_over
 from boyscout.loop.processes import Finished
@@ -16,7 +16,7 @@ from boyscout.loop.suites import Suite
 from boyscout.loop.values import Files, Rejected, Stopped, Workshop
 from boyscout.scope.excerpts import Excerpt
 from boyscout.scope.languages import is_test
-from boyscout.scope.values import Origin
+from boyscout.scope.values import Origin, Outline
 from boyscout.values import Unjudgeable, digest
 
 _RUNS_NEEDED = 4
@@ -38,18 +38,24 @@ class Prover:
     def start(self, scope: Sequence[Excerpt]) -> None:
         """See the tests pass on the untouched code; if they are slow, only those that are near it."""
         allowed = self._budget.remaining() / _RUNS_NEEDED
-        baseline = self._baseline(allowed)
-        if not baseline and (narrowed := self.suite.narrowed(self._tests_near(scope))):
-            self.suite, self._is_narrowed = narrowed, True
-            baseline = self._baseline(self._budget.remaining() / _RUNS_NEEDED)
+        baseline = self._baseline() or self._narrow(scope)
         if not baseline:
             raise Stopped(f"the tests take over {allowed:.0f} s, too long to prove a refactor within the deadline")
         if baseline.code:
-            last_line = suites.ending(baseline).rpartition("\n")[2]
-            raise Stopped(f"the tests fail before any refactoring: {self.suite.text} ends with: {last_line}")
+            raise Stopped(f"the tests fail before any refactoring: {self.suite.text} says: {suites.gist(baseline)}")
         self._limit = _SLOWDOWN * baseline.seconds + _GRACE_SECONDS
 
-    def _baseline(self, allowed: float) -> Finished | None:
+    def _narrow(self, scope: Sequence[Excerpt]) -> Finished | None:
+        whole, self._is_narrowed = self.suite, True
+        namesakes = self._tests_named_after(scope)
+        for tests in (sorted({*namesakes, *self._tests_mentioning(scope)}), namesakes):
+            self.suite = whole.narrowed(tests) or whole
+            if self.suite != whole and (baseline := self._baseline()):
+                return baseline
+        return None
+
+    def _baseline(self) -> Finished | None:
+        allowed = self._budget.remaining() / _RUNS_NEEDED
         key = digest("suite seconds", self.suite.text)
         if (self._cache.get(key) or 0) >= allowed:
             return None
@@ -59,32 +65,38 @@ class Prover:
         self._cache.put(key, finished.seconds * (2 if finished.code is None else 1))
         return None if finished.code is None else finished
 
-    def _tests_near(self, scope: Sequence[Excerpt]) -> list[str]:
-        names = {unit.name.rpartition(".")[2] for excerpt in scope for unit in excerpt.units if unit.kind == "function"}
+    def _tests_named_after(self, scope: Sequence[Excerpt]) -> list[str]:
         stems = {PurePosixPath(excerpt.path).stem.strip("_") for excerpt in scope}
-        near = {path for name in names if not name.startswith("__") for path in self._scratch.mentioning(name)}
-        near |= {path for path in self._scratch.paths if any(stem in PurePosixPath(path).stem for stem in stems)}
-        return sorted(path for path in near if is_test(path) and "test" in PurePosixPath(path).stem.split("_"))
+        tests = sorted(filter(is_test, self._scratch.paths))
+        return [path for path in tests if any(stem in PurePosixPath(path).name for stem in stems)]
+
+    def _tests_mentioning(self, scope: Sequence[Excerpt]) -> list[str]:
+        names = {unit.name.rpartition(".")[2] for excerpt in scope for unit in excerpt.units if unit.kind == "function"}
+        found = (path for name in names if not name.startswith("__") for path in self._scratch.mentioning(name))
+        return list(filter(is_test, found))
 
     def require_green(self, files: Files) -> None:
         finished = self._run(files)
         if finished.code is None:
             raise Rejected("the tests hang after it")
         if finished.code:
-            raise Rejected(f"the tests fail after it\n{suites.ending(finished)}")
+            raise Rejected(f"the tests fail after it: {suites.gist(finished)}\n{suites.ending(finished)}")
 
     def unreached(self, revision: Revision, tests: Files) -> list[Origin]:
-        """The changed functions that no test runs. A file changed only outside its functions must at least be used."""
-        kept = {unit.code_digest for outline in revision.after for unit in outline.units}
-        missed = []
-        for outline in revision.before:
-            changed = [Origin(outline, unit) for unit in outline.units if unit.code_digest not in kept]
-            functions = [Origin(outline, unit) for unit in outline.units if unit.kind == "function"]
-            if not outline.language or set(changed) & set(functions):
-                missed += [one for one in changed if one.unit.kind == "function" and not self.reaches(one, tests)]
-            elif changed and not any(self.reaches(function, tests) for function in functions[:_PROBES]):
-                missed += functions[:1] or changed[:1]
-        return missed
+        """The functions that the revision affects and that no test runs."""
+        after = {outline.path: outline for outline in revision.after}
+        return [each for before in revision.before for each in self._unreached_in(before, after[before.path], tests)]
+
+    def _unreached_in(self, before: Outline, after: Outline, tests: Files) -> list[Origin]:
+        if not before.language or not impact.changes_code(before, after):
+            return []
+        if affected := [Origin(before, unit) for unit in impact.affected(before, after)]:
+            return [function for function in affected if not self.reaches(function, tests)]
+        # A file that changed only outside its functions must at least be used.
+        functions = [Origin(before, unit) for unit in before.units if unit.kind == "function"]
+        if any(self.reaches(function, tests) for function in functions[:_PROBES]):
+            return []
+        return functions[:1] or [Origin(before, unit) for unit in before.units[:1]]
 
     def reaches(self, function: Origin, tests: Files) -> bool:
         if function not in self._reached and self._fails_when_broken(function, tests):

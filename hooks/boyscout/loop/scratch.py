@@ -14,8 +14,9 @@ from boyscout.git import FILE_MODES, SUBMODULE_MODE, Repo, fields, git, neutral_
 from boyscout.llm.budget import Budget
 from boyscout.loop.values import Files, Rejected
 
-_DEPENDENCY_FOLDERS = ("node_modules", "vendor")
+_DEPENDENCY_FOLDERS = ("node_modules", "vendor", "dist", "gen", "generated", "__generated__")
 _BUILT_FILES = (".py", ".pyi", ".so", ".pyd", ".dylib", ".go", ".rs", ".js", ".ts", ".h", ".jar", "Cargo.lock")
+_NO_SUCH_SETTING = 5
 _BYTES_AS_THEY_ARE = "* -text -filter -ident -working-tree-encoding\n"
 
 
@@ -36,12 +37,15 @@ class Scratch:
         self._budget = budget
         self._added: set[str] = set()
         self._export(snapshot)
-        env = {**neutral_environment(), "GIT_CEILING_DIRECTORIES": str(root.parent)}
-        self._repo = Repo(root, root / ".git", root / ".git", env)
+        # Kept outside the copy, so that nothing a command does with git in there can mislead it.
+        store = root.parent / f"{root.name}.git"
+        env = {**neutral_environment(), "GIT_DIR": str(store), "GIT_WORK_TREE": str(root)}
+        self._repo = Repo(root, store, store, env)
         self._base = self._commit()
         self.paths = frozenset(entry.path for entry in self._repo.entries(self._base))
         self._bring_dependencies(snapshot.repo)
         self._cut_links_that_leave()
+        self._lend_repository()
 
     def original(self, path: str) -> bytes | None:
         name = f"{self._base}:{path}"
@@ -54,6 +58,7 @@ class Scratch:
 
     def show(self, files: Files) -> None:
         """Make the copy hold the judged tree with these files, whatever was run in it before."""
+        self.root.mkdir(exist_ok=True)
         self._repo.run("reset", "-q", "--hard", self._base)
         for path in self._added:
             (self.root / path).unlink(missing_ok=True)
@@ -67,6 +72,8 @@ class Scratch:
         for before, after in self._repo.staged(self._base):
             if before and (not after or after.path != before.path or after.mode not in FILE_MODES):
                 raise Rejected(f"it deletes or renames {before.path}")
+            if after and after.mode not in FILE_MODES:
+                raise Rejected(f"it adds {after.path}, which is not a plain file")
             if after and (before or not _is_litter(after.path)):
                 edited.append(after)
             elif after:
@@ -79,7 +86,9 @@ class Scratch:
         repo = snapshot.repo
         self.root.mkdir()
         if snapshot.commit:
-            repo = repo._replace(env={**os.environ, "GIT_INDEX_FILE": str(self.root.parent / "index")})
+            repo = repo._replace(
+                env={**os.environ, "GIT_INDEX_FILE": str(self.root.with_name(f"{self.root.name}.index"))}
+            )
             repo.run("read-tree", snapshot.commit)
         repo.run("checkout-index", "--all", f"--prefix={self.root.as_posix()}/")
         self._cut_links_that_leave()
@@ -91,13 +100,21 @@ class Scratch:
 
     def _commit(self) -> str:
         git(self.root, "init", "-q", "--template=", env=self._repo.env)
-        (self.root / ".git/info").mkdir()
-        (self.root / ".git/info/attributes").write_text(_BYTES_AS_THEY_ARE, encoding="ascii")
+        (self._repo.git_dir / "info").mkdir()
+        (self._repo.git_dir / "info/attributes").write_text(_BYTES_AS_THEY_ARE, encoding="ascii")
         for setting, value in (("core.hooksPath", os.devnull), ("gc.auto", "0"), ("core.compression", "0")):
             self._repo.run("config", setting, value)
         self._repo.run("add", "--all", "--force")
         self._repo.run("commit", "-q", "--allow-empty", "-m", "The judged tree")
         return self._repo.line("rev-parse", "HEAD")
+
+    def _lend_repository(self) -> None:
+        """Tests and coding agents expect to stand in a repository. Theirs borrows its objects."""
+        store, lent = self._repo.git_dir, self.root / ".git"
+        self._repo.run("config", "--unset", "core.worktree", ok=(0, _NO_SUCH_SETTING))
+        shutil.copytree(store, lent, ignore=shutil.ignore_patterns("objects"))
+        (lent / "objects/info").mkdir(parents=True)
+        (lent / "objects/info/alternates").write_bytes(os.fsencode(store / "objects") + b"\n")
 
     def _bring_dependencies(self, repo: Repo) -> None:
         """Copies, since a link would let a test write into the real ones."""
@@ -105,7 +122,7 @@ class Scratch:
         needed = [p for p in ignored if p.endswith(_BUILT_FILES) or p.rstrip("/").split("/")[-1] in _DEPENDENCY_FOLDERS]
         needed = [path for path in needed if path not in self.paths and not _is_litter(path)]
         self._copy(repo.root, needed)
-        (self.root / ".git/info/exclude").write_bytes(os.fsencode("".join(f"/{path}\n" for path in needed)))
+        (self._repo.git_dir / "info/exclude").write_bytes(os.fsencode("".join(f"/{path}\n" for path in needed)))
 
     def _copy(self, source: Path, paths: Iterable[str]) -> None:
         for path in paths:

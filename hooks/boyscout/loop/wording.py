@@ -8,60 +8,78 @@ from collections.abc import Iterable, Sequence
 from boyscout.loop.values import Rejected
 from boyscout.scope.parse import comments
 from boyscout.scope.values import Outline
-from boyscout.values import Issue
+from boyscout.values import Issue, squeeze
 
-_PLACEHOLDER = re.compile(
+_STANDS_FOR_CODE = re.compile(
     r"""(?imx)
-    (?:\#|//|/\*|<!--) .* \b(?: rest\ of\ (?:the\ )?\w+ | (?:existing|original|previous|remaining)\ (?:code|logic|implementation)
-                           | unchanged | as\ before | omitted | todo )\b
-    | (?:\#|//|/\*) \s* \.\.\.
-    | \b(?: NotImplementedError | NotImplementedException | todo! | unimplemented! | ⋮ )
-    | ^\s* ⋮
+    \b(?: rest\ of\ (?:the\ |this\ )?(?:code|function|method|class|file|body|logic|implementation) | todo
+        | (?:existing|original|previous|remaining|other)\ (?:code|logic|implementation|methods|functions) )\b
+    | ^\W* (?:\w+\ ){0,2}? (?:(?:is|are|stays?|remains?)\ )? (?:unchanged|as\ before|omitted|goes\ here) \W*$
+    | ^[\#/*\s]* (?:\.\.\.|…)
     """
 )
+_IS_A_STUB = re.compile(r"(?m)\bNotImplemented(?:Error|Exception)\b|\b(?:todo|unimplemented)!|^\s*⋮")
 _GIVES_A_REASON = re.compile(
     r"(?i)\b(because|since|so that|otherwise|avoid|prevent|workaround|must|never|cannot|can't|don't|do not|why|due to)"
 )
+_WORD = r"[A-Z]?[a-z]{4,}|[A-Z]{3,}|\d{3,}|[^\W\x00-\x7f]+"
 _SHARE_KEPT = 0.6
 _STEM = 5
 
 
 def _words(text: str) -> set[str]:
     """Stems of the longer words, with identifiers taken apart."""
-    return {word.lower().rstrip("s")[:_STEM] for word in re.findall(r"[A-Z]?[a-z]{4,}|[A-Z]{4,}|[^\W\x00-\x7f]+", text)}
+    return {word.lower().rstrip("s")[:_STEM] for word in re.findall(_WORD, text)}
+
+
+def _comments(outline: Outline) -> list[tuple[int, str]]:
+    return comments(outline.source) if outline.language else []
 
 
 def no_placeholders(before: Iterable[Outline], after: Iterable[Outline]) -> None:
-    old, new = ([found for o in side for found in _PLACEHOLDER.findall(o.source.text)] for side in (before, after))
+    old, new = ([found for outline in side for found in _placeholders(outline)] for side in (before, after))
     if len(new) > len(old):
         added = next((text for text in new if text not in old), new[-1])
         raise Rejected(f"it puts a placeholder in place of code: {added.strip()}")
 
 
+def _placeholders(outline: Outline) -> list[str]:
+    text = outline.source.text
+    remarks = [each for _, each in _comments(outline)] if outline.language else re.findall(r"(?:#|//|<!--) .*", text)
+    lines = (line for remark in remarks if not remark.endswith(("'", '"')) for line in remark.split("\n"))
+    return [*filter(_STANDS_FOR_CODE.search, lines), *_IS_A_STUB.findall(text)]
+
+
 def comments_kept(before: Iterable[Outline], after: Sequence[Outline], items: Sequence[Issue]) -> None:
     """A comment may be reworded, and one that only labels code may become a name. The checklist may doom others."""
-    in_comments = _words(
-        " ".join(text for outline in after if outline.language for _, text in comments(outline.source))
-    )
+    in_comments = _words(" ".join(text for outline in after for _, text in _comments(outline)))
     anywhere = _words(" ".join(outline.source.text for outline in after))
-    for outline in (outline for outline in before if outline.language):
-        for line, text in comments(outline.source):
-            gives_reason = bool(_GIVES_A_REASON.search(text))
-            said = _words(text)
-            kept = said & (in_comments if gives_reason else anywhere)
-            if len(kept) < _SHARE_KEPT * len(said) and not _is_doomed(outline, line, text, items):
+    defined = {unit.name for outline in after for unit in outline.units}
+    for outline in before:
+        faults = [item for item in items if item.path == outline.path and _is_about_a_comment(item)]
+        for line, text in _comments(outline):
+            gives_reason, said = bool(_GIVES_A_REASON.search(text)), _words(text)
+            is_kept = len(said & (in_comments if gives_reason else anywhere)) >= _SHARE_KEPT * len(said)
+            may_go = outline.name_at(line) not in defined or any(_is_beside(outline, line, item) for item in faults)
+            if not (is_kept or any(_quotes(item, line, text) for item in faults) or (may_go and not gives_reason)):
                 raise Rejected(f"it drops the comment at {outline.path}:{line}: {text.strip().splitlines()[0]}")
 
 
-def _is_doomed(outline: Outline, line: int, text: str, items: Iterable[Issue]) -> bool:
-    unit = outline.unit_at(line)
-    lines = range(line, line + text.count("\n") + 1)
-    for item in (item for item in items if item.path == outline.path):
-        about_comments = (
-            item.criterion == "documentation" or item.check == "commented-code" or "comment" in item.problem
-        )
-        quoted = item.line <= lines[-1] and line <= item.line + item.quote.count("\n")
-        nearby = unit is not None and unit.name == item.unit and not _GIVES_A_REASON.search(text)
-        if about_comments and (quoted or nearby):
-            return True
-    return False
+def _is_about_a_comment(item: Issue) -> bool:
+    return item.criterion == "documentation" or item.check == "commented-code" or "comment" in item.problem
+
+
+def _quotes(item: Issue, line: int, comment: str) -> bool:
+    """A later round's item has the lines of a draft, so its words count as well."""
+    quote = squeeze(item.quote)
+    if quote:
+        return quote in squeeze(comment) or squeeze(comment) in quote
+    return line <= item.line <= line + comment.count("\n")
+
+
+def _is_beside(outline: Outline, line: int, item: Issue) -> bool:
+    """A model faults a function's comments by one example; a built-in check faults one run of them."""
+    if not item.check:
+        return outline.name_at(line) == item.unit
+    first, last = sorted((line, item.line))
+    return all(text.lstrip().startswith(("#", "/", "*")) for text in outline.source.lines[first - 1 : last])

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from functools import cached_property
 
 from boyscout.git import GitError
-from boyscout.loop import processes, suites
-from boyscout.loop.lines import carry_over
+from boyscout.loop import environments, processes, suites
+from boyscout.loop.lines import carry_over, is_utf8
 from boyscout.loop.scratch import Scratch, Snapshot, scratch_copy
 from boyscout.loop.values import Proposal, Rejected, Stopped, Task, Workshop
 from boyscout.redact import mask
@@ -21,7 +21,7 @@ _BUG_LINE = re.compile(r"(?m)^\W*BUG (.+?):(\d+): (.+)$")
 
 class CommandRefactorer:
     def __init__(self, line: str, workshop: Workshop, snapshot: Snapshot, stack: ExitStack) -> None:
-        self._line = line
+        self._line = environments.with_real_venv(line, snapshot.repo)
         self._budget = workshop.budget
         self._snapshot = snapshot
         self._stack = stack
@@ -37,7 +37,10 @@ class CommandRefactorer:
     def propose(self, task: Task) -> Proposal:
         self._copy.show(task.files)
         rounds = {"BOYSCOUT_ROUND": str(task.number), "BOYSCOUT_SESSION": self._session}
-        env = {**processes.project_environment(self._snapshot.repo), **rounds}
+        repo, paths = self._snapshot.repo, [excerpt.path for excerpt in task.view]
+        env = environments.in_copy(
+            {**environments.of_project(repo, paths), **rounds}, repo.root, self._copy.root, paths
+        )
         checklist = mask(render("prompts/command.md", task=task))
         finished = processes.run(self._line, self._copy.root, env, self._budget.remaining(), checklist)
         if finished.code is None:
@@ -48,8 +51,7 @@ class CommandRefactorer:
             raise Stopped(f"`refactor_command` broke its scratch repository: {error}") from error
         # Fixers such as ruff exit with 1 when they mended only some things, so only an idle failure is one.
         if finished.code and changes == task.files:
-            last_line = suites.ending(finished).rpartition("\n")[2]
-            raise Stopped(f"`refactor_command` failed with exit code {finished.code}: {last_line}")
+            raise Stopped(f"`refactor_command` failed with exit code {finished.code}: {suites.gist(finished)}")
         files = {path: self._as_saved(path, data) for path, data in changes.items()}
         changed = {path: data for path, data in files.items() if data != self._copy.original(path)}
         return Proposal(changed, _findings(task, finished.output))
@@ -58,7 +60,7 @@ class CommandRefactorer:
         if (held := self._copy.original(path)) is None:
             return data
         original, edited = Source(path, held), Source(path, data)
-        if "\ufffd" in edited.text and "\ufffd" not in original.text:
+        if is_utf8(held) != is_utf8(data) and not data.isascii():
             raise Rejected(f"it changes the encoding of {path}")
         return carry_over(original, original.text, edited.text)
 

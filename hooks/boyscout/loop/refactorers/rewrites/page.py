@@ -55,13 +55,13 @@ class Page(NamedTuple):
         return [part for parts in lists for part in parts]
 
     def statements(self, branch: Node | None) -> list[Node]:
-        return [node for node in self.contents(branch) if self.syntax.role(node) != "comment"]
+        return [node for node in self.contents(branch) if not self.is_comment(node)]
 
     def statement_of(self, node: Node) -> Node | None:
         """The statement that an `if` is, if it stands among others and is neither a value nor a bare branch."""
         statement = node.parent if node.parent and node.parent.type == "expression_statement" else node
         holder, previous = statement.parent, statement.prev_named_sibling
-        while previous and self.syntax.role(previous) == "comment":
+        while previous and self.is_comment(previous):
             previous = previous.prev_named_sibling
         is_listed = holder and (self.syntax.role(holder) == "block" or holder == self.root or holder.type in _CASES)
         return statement if is_listed and not (previous and previous.type == "attribute_item") else None
@@ -71,8 +71,11 @@ class Page(NamedTuple):
         inner = self.syntax.bare(statements[0]) if len(statements) == 1 else None
         return inner if self.syntax.role(inner) == "if" else None
 
+    def is_comment(self, node: Node) -> bool:
+        return self.syntax.role(node) == "comment"
+
     def comments(self, node: Node) -> list[Node]:
-        return [inner for inner in descendants(node) if self.syntax.role(inner) == "comment"]
+        return [inner for inner in descendants(node) if self.is_comment(inner)]
 
     def moved_out(self, first: Node, last: Node, indent: str) -> str | None:
         """The text from one node to another, with `indent` for that of the first. None if a string would change."""
