@@ -3,8 +3,8 @@ const [files, filter, moved, more, count, controls] = ["files", "filter", "moved
   (id) => document.getElementById(id),
 );
 const heading = files.firstElementChild;
+const buttons = [...heading.querySelectorAll("button")];
 const worstFirst = [...files.querySelectorAll("details")];
-let rows = worstFirst;
 
 function cell(row, column) {
   return row.firstElementChild.children[column];
@@ -14,9 +14,14 @@ function score(row, column) {
   return Number(cell(row, column).lastChild?.textContent ?? 11);
 }
 
+function ordered() {
+  const column = buttons.findIndex((button) => button.ariaPressed === "true") + 1;
+  return column ? [...worstFirst].sort((a, b) => score(a, column) - score(b, column)) : worstFirst;
+}
+
 function show(limit) {
   const wanted = filter.value.toLowerCase();
-  const matching = rows.filter(
+  const matching = ordered().filter(
     (row) =>
       cell(row, 0).firstChild.textContent.toLowerCase().includes(wanted) &&
       (!moved.checked || row.classList.contains("moved")),
@@ -28,11 +33,10 @@ function show(limit) {
   more.onclick = () => show(limit * 4);
 }
 
-heading.querySelectorAll("button").forEach((button, index, buttons) => {
+buttons.forEach((button) => {
   button.onclick = () => {
     const pressed = button.ariaPressed !== "true";
     buttons.forEach((other) => (other.ariaPressed = String(pressed && other === button)));
-    rows = pressed ? [...worstFirst].sort((a, b) => score(a, index + 1) - score(b, index + 1)) : worstFirst;
     show(PAGE);
   };
 });

@@ -23,7 +23,7 @@ def test_it_loads_nothing():
 
 
 def test_text_adds_no_markup():
-    assert tags(render("html", saying(ODD_TEXT, path=ODD_TEXT))) == tags(render("html", saying("a\nb")))
+    assert tags(render("html", saying(ODD_TEXT, path=ODD_TEXT))) == tags(render("html", saying("a\nb", path="a/b")))
 
 
 def test_trend_and_cost():
