@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import zlib
+from functools import cache
 from typing import Any
 
-from boyscout.scope.facts import LITERAL, VARIABLE, Facts, Sign
+from boyscout.scope.facts import LITERAL, VARIABLE, Facts, Sign, letter
 from boyscout.scope.parse import parsed
 from boyscout.scope.reading import ACCESSORS, QUOTE, Reading
 from boyscout.scope.signs import (
+    booleans,
     bugs,
     comments,
     conditions,
@@ -16,8 +17,10 @@ from boyscout.scope.signs import (
     errors,
     flow,
     idioms,
+    imports,
     literals,
     names,
+    results,
     state,
     waste,
 )
@@ -25,18 +28,18 @@ from boyscout.scope.syntax import Syntax
 from boyscout.scope.units import Span, split
 from boyscout.values import Source
 
-_CODE_CHECKS = (flow.signs, conditions.signs, errors.signs, effects.signs, waste.signs, bugs.signs)
-_FILE_CHECKS = (state.signs, literals.signs, names.signs, idioms.signs, waste.unused, flow.large_classes)
+_CODE_CHECKS = (
+    flow.signs,
+    conditions.signs,
+    booleans.signs,
+    errors.signs,
+    results.signs,
+    effects.signs,
+    waste.signs,
+    bugs.signs,
+)
+_FILE_CHECKS = (state.signs, literals.signs, names.signs, idioms.signs, imports.signs, waste.unused, flow.large_classes)
 _TEST_MARKS = frozenset(("test", "Test", "bench"))
-_FIRST_CHARACTER, _SURROGATES = 0x100, 0xD800
-
-
-class _Alphabet(dict[str, str]):
-    """A character for each token. Two tokens may share one, but long runs of them do not match by chance."""
-
-    def __missing__(self, token: str) -> str:
-        self[token] = chr(_FIRST_CHARACTER + zlib.crc32(token.encode()) % (_SURROGATES - _FIRST_CHARACTER))
-        return self[token]
 
 
 class Analyser:
@@ -44,7 +47,7 @@ class Analyser:
 
     def __init__(self) -> None:
         self._known: dict[tuple[Syntax, str, bytes], tuple[Reading, Facts]] = {}
-        self._alphabet = _Alphabet()
+        self._alphabet = cache(letter)
 
     def rows(self, source: Source) -> list[Any]:
         """Each unit with its facts, as plain values."""
@@ -71,7 +74,7 @@ class Analyser:
     def _facts(self, reading: Reading) -> Facts:
         span, marks, size = reading.span, reading.marks, len(reading.tokens)
         sound = reading.sound
-        signs: list[Sign] = list(comments.signs(reading)) if reading.comments else []
+        signs: list[Sign] = comments.signs(reading) if reading.comments else []
         if not sound or not (span.function or marks["block"] or marks["lambda"]):
             return Facts(signs, "", "", [], size, sound, _is_test(reading))
         signs += [sign for check in _CODE_CHECKS for sign in check(reading)]
@@ -80,7 +83,7 @@ class Analyser:
     def _spell(self, reading: Reading) -> tuple[str, str, list[int]]:
         """The words and the shape of a body. Signatures repeat for good reasons, so they are left out."""
         tokens, start = reading.tokens, reading.body_start
-        words = list(map(self._alphabet.__getitem__, tokens))
+        words = list(map(self._alphabet, tokens))
         variables = {name for name in map(reading.text, reading.marks["name"]) if not name[:1].isupper()}
         blanks = dict.fromkeys(variables - {"self", "$this"}, VARIABLE)
         blanks.update({token: LITERAL for token in reading.vocabulary if token[0] == QUOTE or token[0].isdigit()})

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import NamedTuple
 
 VARIABLE = "v"
 LITERAL = "l"
+_FIRST_CHARACTER, _SURROGATES = 0x100, 0xD800
+
+
+def letter(token: str) -> str:
+    """A character for a token. Two tokens may share one, but long runs of them do not match by chance."""
+    return chr(_FIRST_CHARACTER + zlib.crc32(token.encode()) % (_SURROGATES - _FIRST_CHARACTER))
 
 
 class Sign(NamedTuple):

@@ -156,6 +156,7 @@ LANGUAGES = (
     ),
 )
 
+SCRIPT_LANGUAGES = ("javascript", "typescript", "tsx")
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 _TEST_FOLDERS = {"test", "tests", "testing", "spec", "specs", "__tests__", "__mocks__", "testdata", "fixtures", "e2e"}
 _TEST_NAME = r"(^|[._-])(tests?|spec|conftest|unittest)([._-]|$)|[a-z.](Tests?|Spec|IT)(\.|$)"

@@ -66,9 +66,11 @@ def _is_plausible(tree: Tree, syntax: Syntax, data: bytes) -> bool:
     """Whether errors are more likely the grammar's than the author's. The branches of an `#if` need not balance."""
     if not syntax.language.lenient:
         return False
+    if b"#if" in data or all(data.count(ord(opening)) == data.count(ord(closing)) for opening, closing in _BRACKETS):
+        return True
     leaves, _ = walk([tree.root_node], syntax)
     kinds = [leaf.type for leaf in leaves if not leaf.is_missing]
-    return b"#if" in data or all(kinds.count(opening) == kinds.count(closing) for opening, closing in _BRACKETS)
+    return all(kinds.count(opening) == kinds.count(closing) for opening, closing in _BRACKETS)
 
 
 def parsed(source: Source) -> tuple[Tree, Syntax]:

@@ -57,7 +57,9 @@ def _descend(top: Node, roles: dict[int, str], leaves: list[Node], marks: Marks)
 
 def _plain_string(literal: str) -> str:
     """A string as it reads, whichever quotes it has and however it is indented."""
-    content = literal.replace('\\"', "").replace("\\'", "").replace('"', "").replace("'", "")
+    quote = literal[-1:] if literal[-1:] in "\"'" else QUOTE
+    prefix, opened, content = literal.partition(quote * 3 if literal.endswith(quote * 3) else quote)
+    content = prefix + content.removesuffix(opened).replace('\\"', '"').replace("\\'", "'")
     return QUOTE + (" ".join(content.split()) if "\n" in content else content)
 
 
@@ -118,6 +120,11 @@ class Reading:
     def comments_between(self, start: int, end: int) -> list[Node]:
         first, last = (bisect_left(self.comments, offset, key=lambda node: node.start_byte) for offset in (start, end))
         return self.comments[first:last]
+
+    def is_only_mention(self, name: str) -> bool:
+        """Searches the file's text, since a name may be used in a string, a comment or the body of a C macro."""
+        word = name.encode()
+        return self.data.find(word, self.data.find(word) + 1) < 0
 
     def is_same(self, one: Node, other: Node) -> bool:
         size = one.descendant_count

@@ -77,6 +77,8 @@ class Syntax:
         by_kind = {kind: role for table in tables for role, kinds in table.items() for kind in kinds.split()}
         named = (kind for kind in range(grammar.node_kind_count) if grammar.node_kind_is_named(kind))
         self.roles = {kind: by_kind.get(grammar.node_kind_for_id(kind) or "", "") for kind in named}
+        self.is_cpp = grammar.id_for_node_kind("template_declaration", True) is not None
+        """Whether it reads C++, which the language alone does not tell of a header."""
         self.wrappers = frozenset(language.wrappers.split())
         self.holders = frozenset(language.holders.split())
 

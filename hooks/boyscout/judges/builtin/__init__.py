@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from boyscout.git import Repo
 from boyscout.judges.base import Review
 from boyscout.judges.builtin.copies import Index
-from boyscout.judges.builtin.flaws import Flaw, Site, findings_in, raised
+from boyscout.judges.builtin.excess import excess, has_before
+from boyscout.judges.builtin.flaws import Flaw, Site, findings_in, noted
 from boyscout.judges.builtin.ledger import Ledger
 from boyscout.judges.builtin.library import Library
 from boyscout.judges.builtin.rules import RULES
@@ -44,10 +45,10 @@ class BuiltinJudge:
             if (flaw.site.outline.path, flaw.line, flaw.sign.check) in accused:
                 by_file[flaw.site.outline.path][flaw] = debt
         edits = {edit.path: edit for edit in scope.edits}
-        excess = {path: _excess(edits[path], debts) for path, debts in by_file.items()}
-        guilty = {path for path, debt in excess.items() if debt > 0}
+        excesses = {path: excess(edits[path], debts) for path, debts in by_file.items()}
+        guilty = {path for path, debt in excesses.items() if debt > 0}
         bar = min((self._rubrics.for_path(path).limits["debt"] for path in guilty), default=1)
-        total = sum(excess[path] for path in guilty)
+        total = sum(excesses[path] for path in guilty)
         if total < bar or total - ledger.paid() < bar:
             return []
         return [issue for issue in suspects if issue.path in guilty]
@@ -56,16 +57,6 @@ class BuiltinJudge:
         if scope.edits not in self._ledgers:
             self._ledgers = {scope.edits: Ledger(scope, self._rubrics, self._library)}
         return self._ledgers[scope.edits]
-
-
-def _excess(edit: Edit, debts: dict[Flaw, float]) -> float:
-    """A file's added debt, less what so much well-kept code would bring. A major issue has no such excuse."""
-    first = next(iter(debts))
-    written = sum(Site(first.site.outline, unit).facts.size for unit in edit.touched)
-    replaced = sum(Site(*origin).facts.size for origin in edit.origins.values() if origin.outline.language)
-    allowance = max(0, written - replaced) // first.rubric.limits["tokens_per_debt"]
-    major = sum(debt for flaw, debt in debts.items() if flaw.severity == "major")
-    return max(major, sum(debts.values()) - allowance)
 
 
 class _Reviewer:
@@ -78,7 +69,7 @@ class _Reviewer:
         earlier = [self._ledger.origins[site] for site in sites if site in self._ledger.origins]
         if edit.before and edit.before.language:
             earlier += [site for unit in edit.gone if (site := Site(edit.before, unit)) not in self._moved_away]
-        before = self._judgment(self._weighed(earlier)) if _has_before(edit, after) else None
+        before = self._judgment(self._weighed(earlier)) if has_before(edit, after) else None
         return Review(edit, before, self._judgment(self._weighed(sites), sites))
 
     def whole(self, edit: Edit, after: Outline) -> Review:
@@ -104,13 +95,7 @@ class _Reviewer:
         ]
 
     def _judgment(self, flaws: list[Flaw], sites: Sequence[Site] = ()) -> Judgment:
-        issues = [flaw.issue(new=flaw in self._ledger.added) for flaw in raised(flaws)]
+        issues = [flaw.issue(new=flaw in self._ledger.added) for flaw in noted(flaws)]
         in_test = bool(sites) and is_test(sites[0].outline.path)
         findings = [finding for site in sites for finding in findings_in(site, in_test)]
         return Judgment(tuple(sorted(issues, key=lambda issue: (issue.path, issue.line))), tuple(findings))
-
-
-def _has_before(edit: Edit, after: Outline) -> bool:
-    """An import or a brace that another file lost does not make a new file a moved one."""
-    fresh = set(edit.touched) - edit.origins.keys()
-    return edit.before is not None or any(unit.kind == "function" and unit not in fresh for unit in after.units)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from boyscout.scope.facts import Facts, Sign
 from boyscout.scope.values import Outline, Unit
 from boyscout.values import Finding, Issue, Place, Severity
 
+_RUN = 3
 _USUAL_IN_TESTS = ("self-comparison", "logged-secret")
 
 
@@ -22,6 +24,20 @@ class Site(NamedTuple):
     def facts(self) -> Facts:
         facts: Facts = self.outline.facts[self.unit]
         return facts
+
+    @property
+    def text(self) -> str:
+        return self.outline.text_of(self.unit)
+
+    @property
+    def short_name(self) -> str:
+        return self.unit.name.replace("::", ".").rpartition(".")[2]
+
+    @property
+    def pattern(self) -> Counter[str]:
+        """The short runs of its shape. Each token that an edit adds brings about one new run."""
+        shape = self.facts.shape
+        return Counter(shape[start : start + _RUN] for start in range(len(shape) - _RUN + 1))
 
     def quote(self, sign: Sign) -> str:
         return self.outline.source.excerpt(self.unit.start + sign.line, self.unit.start + sign.end)
@@ -35,6 +51,8 @@ class Flaw(NamedTuple):
     sign: Sign
     rubric: Rubric
     related: tuple[Place, ...] = ()
+    is_plain: bool = False
+    """Whether it is past doubt whatever its size, as the copy of a whole function is."""
 
     @property
     def rule(self) -> Rule:
@@ -53,13 +71,20 @@ class Flaw(NamedTuple):
 
     @property
     def is_raised(self) -> bool:
-        return self.sign.size > self.limit
+        return self.is_plain or self.sign.size > self.limit
+
+    @property
+    def is_noted(self) -> bool:
+        """Whether it is at least a nit."""
+        return self.is_raised or self.sign.size > self.rubric.limits.get(f"{self.rule.measure}_nit", self.limit)
 
     @property
     def debt(self) -> float:
         if not self.is_raised:
             return 0
-        return (self.sign.size - self.limit) / self.limit_named("step") if self.rule.measure else self.rule.weight
+        if not self.rule.measure:
+            return self.rule.weight
+        return max(float(self.is_plain), (self.sign.size - self.limit) / self.limit_named("step"))
 
     @property
     def severity(self) -> Severity:
@@ -89,7 +114,7 @@ class Flaw(NamedTuple):
     def _subject(self) -> str:
         unit = self.site.unit
         subject = "the top-level code" if unit.name.startswith("(") else f"`{unit.name}`"
-        is_inner = self.rule.measure and self.sign.detail and not self.related
+        is_inner = self.rule.measure and self.sign.detail and "{detail}" not in self.rule.problem
         return f"`{self.sign.detail}` in {subject}" if is_inner else subject
 
 
@@ -102,10 +127,14 @@ def flaws_in(site: Site, rubric: Rubric, in_test: bool) -> list[Flaw]:
 
 
 def raised(flaws: Iterable[Flaw]) -> list[Flaw]:
-    """Those past their limits, each problem once."""
+    return [flaw for flaw in noted(flaws) if flaw.is_raised]
+
+
+def noted(flaws: Iterable[Flaw]) -> list[Flaw]:
+    """Those worth an issue, each problem once."""
     found: dict[object, Flaw] = {}
     for flaw in flaws:
-        if flaw.is_raised:
+        if flaw.is_noted:
             found.setdefault((flaw.site.outline, flaw.sign.check, flaw.sign.detail) if flaw.rule.once else flaw, flaw)
     return list(found.values())
 

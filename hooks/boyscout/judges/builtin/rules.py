@@ -20,12 +20,18 @@ class Rule(NamedTuple):
     """Whether it is as unusual in tests as elsewhere."""
     style: bool = False
     """Whether teams differ on it, so that a change which follows its file's habit adds nothing."""
+    bulk: bool = False
+    """Whether well-kept code gathers some of it simply by being long."""
     once: bool = False
     """Whether it counts once a file for each detail, however many functions have it."""
 
 
 COPY = "copy"
+INLINED = "inlined-helper"
+MERGED = "merged-functions"
+UNNAMED = "unnamed-constant"
 DECISIONS = "decisions"
+CONSTANT = "constant"
 
 RULES = {
     "complexity": Rule(
@@ -33,6 +39,7 @@ RULES = {
         "{subject} has a cognitive complexity of {size}; the limit is {limit}.",
         "Return early from the special cases, and move each nested block into a function named for what it does.",
         measure="complexity",
+        bulk=True,
     ),
     "deep-nesting": Rule(
         "readability",
@@ -98,6 +105,32 @@ RULES = {
         "{subject} branches only to answer true or false.",
         "Return the condition itself.",
     ),
+    "boolean-detour": Rule(
+        "simplicity",
+        "{subject} tests a condition only to choose between true and false.",
+        "Use the condition itself.",
+        weight=0.5,
+    ),
+    "late-guard": Rule(
+        "readability",
+        "The real work of {subject} is nested under an `if` whose `else` only leaves.",
+        "Invert the condition and leave first, as a guard clause.",
+        weight=0.5,
+    ),
+    "if-ladder": Rule(
+        "simplicity",
+        "{subject} maps one value to another through {size} branches of an `if`.",
+        "Use a look-up table, or the language's switch or match.",
+        style=True,
+    ),
+    "needless-handler": Rule(
+        "simplicity",
+        "{subject} catches an error only to throw it again.",
+        "Remove the handler.",
+    ),
+    "unused-import": Rule(
+        "simplicity", "`{detail}` is imported and never used.", "Remove the import.", weight=0.5, style=True
+    ),
     "empty-branch": Rule(
         "simplicity",
         "A branch in {subject} does nothing.",
@@ -121,7 +154,6 @@ RULES = {
         "simplicity",
         "{subject} is private, and only passes its parameters on to another function.",
         "Call that function directly.",
-        weight=0.5,
         style=True,
     ),
     "long-function": Rule(
@@ -129,12 +161,18 @@ RULES = {
         "{subject} has {size} statements; the limit is {limit}.",
         "Split it into its steps, each a function with a name.",
         measure="statements",
+        bulk=True,
     ),
     "mixed-jobs": Rule(
         "modularity",
         "{subject} makes decisions and also works with {detail}.",
         "Keep the decisions in a function of plain values, and give each kind of input and output its own.",
         weight=0.5,
+    ),
+    MERGED: Rule(
+        "modularity",
+        "{subject} has swallowed {detail}, and is now long or involved.",
+        "Give each step its own function again.",
     ),
     "large-class": Rule(
         "modularity",
@@ -147,6 +185,12 @@ RULES = {
         "{subject} repeats logic from {detail}.",
         "Keep it in one function that both places call, with what differs as its parameters.",
         measure="copied_tokens",
+        bulk=True,
+    ),
+    INLINED: Rule(
+        "duplication",
+        "The body of `{detail}` is gone from its function, and stands in {size} places instead, as in {subject}.",
+        "Keep the function, and call it from each of them.",
     ),
     "long-parameters": Rule(
         "changeability",
@@ -180,14 +224,14 @@ RULES = {
     ),
     "discarded-error": Rule(
         "changeability",
-        "{subject} discards the last result of a call, which by custom is its error.",
+        "{subject} discards the result of a call that may have failed.",
         "Check it, or say in a comment why the call cannot fail.",
         weight=0.5,
         style=True,
     ),
     "printed-error": Rule(
         "changeability",
-        "{subject} prints a stack trace instead of handling the error.",
+        "{subject} prints an error instead of handling it.",
         "Pass the error on, or report it through the project's logger.",
         weight=0.5,
         style=True,
@@ -199,6 +243,17 @@ RULES = {
         weight=0.5,
         above="repeats",
         once=True,
+    ),
+    "magic-numbers": Rule(
+        "changeability",
+        "{subject} computes with unnamed numbers: {detail}.",
+        "Give each a name that says what it stands for.",
+        measure="numbers",
+    ),
+    UNNAMED: Rule(
+        "changeability",
+        "{subject} writes out the value of `{detail}`, which it used to call by name.",
+        "Use the named constant.",
     ),
     "type-escape": Rule(
         "changeability",
@@ -285,6 +340,13 @@ RULES = {
         "A comment in {subject} only repeats the code.",
         "Delete it, or say why the code does this.",
         weight=0,
+    ),
+    "running-commentary": Rule(
+        "documentation",
+        "{size} comments in {subject} only repeat the code.",
+        "Delete them, and keep comments for what the code cannot say.",
+        weight=0.5,
+        above="repeats",
     ),
 }
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
 from boyscout.judges.builtin.copies import GRAM, Index
@@ -33,9 +34,11 @@ def flaws_of(outline: Outline, units: Iterable[Unit], rubrics: Rubrics) -> list[
 
 def copies_among(sites: Iterable[Site], index: Index, rubrics: Rubrics) -> Iterator[Flaw]:
     for site in sites:
+        rubric = rubrics.for_path(site.outline.path)
         copy = index.take(site)
-        if copy and RULES[COPY].criterion in (rubric := rubrics.for_path(site.outline.path)).criteria:
-            yield Flaw(site, copy.sign, rubric, (copy.original,))
+        if copy and RULES[COPY].criterion in rubric.criteria:
+            least = rubric.limits["helper_tokens" if copy.is_exact else "copied_tokens"]
+            yield Flaw(site, copy.sign, rubric, (copy.original,), is_plain=copy.is_whole and copy.sign.size > least)
 
 
 class Side:
@@ -64,14 +67,14 @@ class Side:
                 )
                 yield Addition(site, [line for line in code if line.strip() not in other._lines])
 
-    def flaws(self, library: Sequence[Outline], established: set[Site]) -> list[Flaw]:
-        """A copy is charged to the younger of two units, where only one is established on both sides."""
+    def flaws(self, library: Sequence[Outline], churn: Mapping[Site, int]) -> list[Flaw]:
+        """A copy is charged to the one of two units that changed more, and before all to one that is new."""
         found = [flaw for outline, changed in self.parts for flaw in flaws_of(outline, changed, self.rubrics)]
         if self.logic:
             changed = set(self.logic)
             everything = [*(part.outline for part in self.parts), *library]
             index = Index(site for each in everything for site in logic_in(each, each.units) if site not in changed)
-            found += copies_among(sorted(self.logic, key=lambda site: site not in established), index, self.rubrics)
+            found += copies_among(sorted(self.logic, key=lambda site: churn.get(site, inf)), index, self.rubrics)
         return found
 
 

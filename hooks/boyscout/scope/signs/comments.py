@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
 from boyscout.scope.reading import QUOTE, Reading
-from boyscout.scope.signs import prose
+from boyscout.scope.signs import history, prose
 from boyscout.scope.syntax import first_row
 
 _DOCUMENTATION = ("///", "//!", "/**", "/*!", "#:", "##", "#!")
@@ -49,7 +49,13 @@ class _Remark(NamedTuple):
     end_byte: int
 
 
-def signs(reading: Reading) -> Iterator[Sign]:
+def signs(reading: Reading) -> list[Sign]:
+    found = list(_signs(reading))
+    echoes = [sign for sign in found if sign.check == "restating-comment"]
+    return found + [sign._replace(check="running-commentary", size=len(echoes)) for sign in echoes[:1]]
+
+
+def _signs(reading: Reading) -> Iterator[Sign]:
     for remark in _remarks(reading):
         lines = [line for line in remark.lines if not line.text.strip().startswith(_DIRECTIVES)]
         dead = [] if remark.is_documentation or remark.is_trailing else _dead_code(lines)
@@ -110,7 +116,7 @@ def _is_example(code: list[_Line], words: list[str]) -> bool:
 def _narration(lines: list[_Line], is_documentation: bool) -> Iterator[Sign]:
     """Lines are joined first, so that how a comment is wrapped does not matter."""
     said = " ".join(" ".join(line.text for line in lines).split())
-    if phrase := prose.history(said, is_documentation):
+    if phrase := history.narration(said, is_documentation):
         row = next((line.row for line in lines if phrase.split()[0] in line.text), lines[0].row)
         yield Sign("history-comment", row, row, phrase)
     elif not is_documentation and said.startswith(_PLANS):

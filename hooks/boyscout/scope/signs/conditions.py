@@ -8,22 +8,25 @@ from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
 from boyscout.scope.reading import Reading
-from boyscout.scope.signs.flow import LOGICAL
+from boyscout.scope.signs.flow import EQUALITY, LOGICAL
 from boyscout.scope.syntax import Arm, Chain, field
 
 EXITS = frozenset(("return", "raise", "throw", "break", "continue", "next"))
-_BOOLEANS = ({"true", "false"}, {"True", "False"})
 # A condition that binds a name cannot always be joined to another.
 _BINDERS = frozenset(("let", ":=", "=", "constexpr"))
 _LONGEST_JOINED_CONDITION = 20
+_LONGEST_ASIDE = 4
+_SHORTEST_LADDER = 4
+_LARGEST_ANSWER = 10
+_NESTS = ("if", "unless", "for", "while", "try", "switch")
 _STATEMENT_IFS = ("if_statement", "if_expression", "if", "unless")
 
 
 def signs(reading: Reading) -> Iterator[Sign]:
     for chain in reading.chains:
-        for check in (_nested, _needless_else, _lonely_if, _boolean_return, _empty_branch):
-            if sign := check(reading, chain):
-                yield sign
+        is_forked = chain.otherwise or len(chain.arms) > 1
+        checks = (_late_guard, _needless_else, _lonely_if, _ladder) if is_forked else (_nested,)
+        yield from filter(None, (check(reading, chain) for check in (*checks, _empty_branch)))
         yield from filter(None, (_complex_condition(reading, arm) for arm in chain.arms))
     yield from _nested_ternaries(reading)
 
@@ -52,7 +55,7 @@ def _is_simple(chain: Chain) -> bool:
 
 def _nested(reading: Reading, chain: Chain) -> Sign | None:
     outer = chain.arms[0]
-    inner = _only_if(reading, outer.body) if _is_simple(chain) else None
+    inner = _only_if(reading, outer.body) if _is_simple(chain) and not field(outer.node, "initializer") else None
     if (
         inner is None
         or not _is_simple(inner)
@@ -77,6 +80,37 @@ def _needless_else(reading: Reading, chain: Chain) -> Sign | None:
     return reading.sign("even-else" if is_even else "needless-else", chain.otherwise)
 
 
+def _late_guard(reading: Reading, chain: Chain) -> Sign | None:
+    first, rest = chain.arms[0], reading.syntax.statements(chain.otherwise)
+    if len(chain.arms) > 1 or len(rest) != 1 or not exits(reading, rest[0]) or _is_value(reading, first.node):
+        return None
+    taken = reading.syntax.statements(first.body)
+    is_work = len(taken) > _LONGEST_ASIDE or any(each.type.startswith(_NESTS) for each in taken)
+    return reading.sign("late-guard", first.node) if is_work and not field(first.node, "initializer") else None
+
+
+def _ladder(reading: Reading, chain: Chain) -> Sign | None:
+    if len(chain.arms) < _SHORTEST_LADDER:
+        return None
+    subjects = {_compared(reading.tokens_of(arm.condition)) for arm in chain.arms}
+    if len(subjects) > 1 or () in subjects or not all(_is_plain_answer(reading, arm.body) for arm in chain.arms):
+        return None
+    return reading.sign("if-ladder", chain.arms[0].node, size=len(chain.arms))
+
+
+def _compared(condition: list[str]) -> tuple[str, ...]:
+    """What a condition tests for equality, if that is all that it does."""
+    at = next((index for index, token in enumerate(condition) if token in EQUALITY), 0)
+    return tuple(condition[:at]) if LOGICAL.isdisjoint(condition) else ()
+
+
+def _is_plain_answer(reading: Reading, body: Node | None) -> bool:
+    statements = reading.syntax.statements(body)
+    if len(statements) != 1 or statements[0].descendant_count > _LARGEST_ANSWER:
+        return False
+    return "(" not in reading.text(statements[0])
+
+
 def _is_value(reading: Reading, node: Node) -> bool:
     before = reading.tokens[reading.position(node) - 1]
     return before in ("=", "return", "=>", "->") or "let" in reading.tokens_of(node, 2)
@@ -91,19 +125,6 @@ def _lonely_if(reading: Reading, chain: Chain) -> Sign | None:
         return None
     # An if and an else that each hold one if are a two-by-two table.
     return None if _only_if(reading, chain.arms[-1].body) else reading.sign("lonely-if", node)
-
-
-def _returned_word(reading: Reading, body: Node | None) -> str:
-    statements = reading.syntax.statements(body)
-    tokens = reading.tokens_of(statements[0], 3) if len(statements) == 1 else []
-    return " ".join(token for token in tokens if token != "return")
-
-
-def _boolean_return(reading: Reading, chain: Chain) -> Sign | None:
-    if len(chain.arms) > 1 or chain.otherwise is None or "let" in reading.tokens_of(chain.arms[0].node, 2):
-        return None
-    answers = {_returned_word(reading, chain.arms[0].body), _returned_word(reading, chain.otherwise)}
-    return reading.sign("boolean-return", chain.arms[0].node) if answers in _BOOLEANS else None
 
 
 def _empty_branch(reading: Reading, chain: Chain) -> Sign | None:

@@ -29,6 +29,7 @@ _CALLEES = {
 }
 _KINDS = {callee: kind for kind, callees in _CALLEES.items() for callee in callees.split()}
 _LAST_NAMES = frozenset(callee.rpartition(".")[2].rstrip("!") for callee in _KINDS)
+_STREAMS = ("echo", "cout", "printStackTrace")
 _AMBIENT = ("the clock", "the environment")
 _ADDRESSES = ("http://", "https://", "postgres://", "postgresql://", "mysql://", "jdbc:", "mongodb://", "redis://")
 _FOLDERS = ("/home/", "/Users/", "/tmp/", "/var/", "/etc/", "/opt/", "/data/", "/srv/", "C:\\", "D:\\")
@@ -39,6 +40,23 @@ def callee(reading: Reading, position: int) -> str:
     if position > 1 and tokens[position - 1] in ACCESSORS:
         return f"{tokens[position - 2]}.{tokens[position]}"
     return tokens[position] + ("!" if tokens[position + 1 : position + 2] == ["!"] else "")
+
+
+def prints_at(reading: Reading, position: int) -> bool:
+    token = reading.tokens[position]
+    return token in _STREAMS or (token in _LAST_NAMES and _KINDS.get(callee(reading, position)) == "the console")
+
+
+def _debug_prints(reading: Reading) -> Iterator[Sign]:
+    """Printing that calls itself debugging, with no switch to turn it off."""
+    if "DEBUG" not in reading.strings or any(
+        "debug" in token.lower() for token in reading.vocabulary if token[0] != QUOTE
+    ):
+        return
+    labels = frozenset(token for token in reading.vocabulary if token.lstrip('"f`$[').startswith("DEBUG"))
+    for position in reading.positions(labels):
+        if any(prints_at(reading, before) for before in range(max(0, position - 2), position)):
+            yield reading.sign_at("debug-leftover", position)
 
 
 def _effects(reading: Reading) -> dict[str, int]:
@@ -58,6 +76,7 @@ def _effects(reading: Reading) -> dict[str, int]:
 
 def signs(reading: Reading) -> Iterator[Sign]:
     function = reading.span.function
+    yield from _debug_prints(reading)
     if function is None or reading.span.name.lower().endswith("main") or not (effects := _effects(reading)):
         return
     outward = [kind for kind in effects if kind not in _AMBIENT]

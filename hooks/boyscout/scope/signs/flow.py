@@ -13,6 +13,7 @@ from boyscout.scope.reading import Reading
 from boyscout.scope.syntax import ROUTINES, field, name_of, parameter_list, text
 
 LOGICAL = frozenset(("&&", "||", "and", "or"))
+EQUALITY = frozenset(("==", "===", "equals", "Equals"))
 _CALLBACK_PLACES = ("arguments", "argument_list", "argument", "value_argument", "call", "annotated_lambda")
 _ITERATORS = ("each", "forEach", "for_each", "times", "upto", "loop", "repeat")
 _RECEIVERS = frozenset(("self", "cls", "this", "void"))
@@ -50,9 +51,7 @@ def signs(reading: Reading) -> Iterator[Sign]:
             "decisions": routine.decisions,
             "long-function": routine.statements,
         }
-        yield from (
-            reading.sign(check, routine.node, routine.name, size) for check, size in measures.items() if size > 1
-        )
+        yield from (reading.sign(check, routine.node, routine.name, size) for check, size in measures.items() if size)
         if routine.deepest and routine.depth > 1:
             yield reading.sign("deep-nesting", routine.deepest, routine.name, routine.depth)
         if (count := _parameter_count(reading, routine.node)) > 1:

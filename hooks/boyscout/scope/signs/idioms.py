@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from boyscout.scope.facts import Sign
+from boyscout.scope.languages import SCRIPT_LANGUAGES
 from boyscout.scope.reading import Reading
 from boyscout.scope.syntax import field, parameter_list
 
@@ -12,7 +13,6 @@ from boyscout.scope.syntax import field, parameter_list
 _SCRIPT = {"debugger": "debug-leftover", "eval": "dynamic-code"}
 _TYPED = {**_SCRIPT, "as any": "type-escape"}
 _BOOLEAN = {"== true": "boolean-comparison", "== false": "boolean-comparison"}
-_TRACE = {"printStackTrace": "printed-error"}
 _PATTERNS = {
     "python": {
         "== None": "none-comparison",
@@ -28,24 +28,22 @@ _PATTERNS = {
     "javascript": _SCRIPT,
     "typescript": _TYPED,
     "tsx": _TYPED,
-    "java": {**_BOOLEAN, **_TRACE},
+    "java": _BOOLEAN,
     "go": _BOOLEAN,
     "rust": {**_BOOLEAN, "dbg !": "debug-leftover"},
     "cpp": _BOOLEAN,
     "ruby": {"binding . pry": "debug-leftover", "byebug": "debug-leftover"},
     "php": {"var_dump": "debug-leftover", "eval": "dynamic-code"},
-    "kotlin": _TRACE,
 }
 # In a file that keeps to the second token, the first is out of place.
 _HOUSE_STYLES = (("var", ("let", "const"), "legacy-var"), ("==", ("===", "!=="), "loose-equality"))
-_SCRIPT_LANGUAGES = ("javascript", "typescript", "tsx")
 _LEAST_HABIT = 3
 
 
 def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
     language = readings[0].syntax.language.name if readings else ""
     patterns = [(pattern.split(), check) for pattern, check in _PATTERNS.get(language, {}).items()]
-    if language in _SCRIPT_LANGUAGES:
+    if language in SCRIPT_LANGUAGES:
         patterns += [([token], check) for token, habit, check in _HOUSE_STYLES if _prefers(readings, habit, token)]
     for index, reading in enumerate(readings):
         fitting = [pattern for pattern in patterns if reading.vocabulary.issuperset(pattern[0])]

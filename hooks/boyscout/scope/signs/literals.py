@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from boyscout.scope.facts import Sign
 from boyscout.scope.reading import QUOTE, Reading
@@ -12,6 +13,11 @@ _PLAIN_NUMBERS = frozenset((*range(11), 12, 16, 24, 32, 60, 64, 100, 128, 255, 2
 _HTTP_STATUSES = frozenset((200, 201, 204, 301, 302, 304, 400, 401, 403, 404, 405, 500))
 _EQUALITY = ("==", "===", "!=", "!==", "equals")
 _TYPE_NAMES = frozenset(("string", "number", "function", "object", "undefined", "boolean", "symbol", "__main__"))
+_OPERATORS = frozenset(
+    ("*", "/", "%", "+", "-", "<", ">", "<=", ">=", "==", "!=", "===", "!==", "*=", "/=", "+=", "-=")
+)
+_LONGEST_DECLARATION = 100
+_LONGEST_SUM = 4
 _SHORTEST_STRING = 4
 _LONGEST_SHOWN = 40
 
@@ -24,6 +30,35 @@ def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
         firsts = {reading.tokens[position]: position for position in reversed(positions)}
         repeated = ((token, position) for token, position in firsts.items() if totals[token] > 1)
         yield from ((index, reading.sign_at("magic-value", at, _shown(token), totals[token])) for token, at in repeated)
+        if operands := {token: at for token, at in sorted(firsts.items()) if _is_operand(reading.tokens, at)}:
+            shown = ", ".join(operands)[:_LONGEST_SHOWN]
+            yield index, reading.sign_at("magic-numbers", min(operands.values()), shown, len(operands))
+    blocks = ((index, reading) for index, reading in enumerate(readings) if reading.span.kind == "block")
+    yield from ((index, sign) for index, reading in blocks for sign in _constants(reading))
+
+
+def _is_operand(tokens: list[str], position: int) -> bool:
+    """Numbers that only meet one another, as in `limit = 5 * 60`, spell out one value and may well name it."""
+    if tokens[position][0] == QUOTE:
+        return False
+    ways = (range(position - 1, 0, -2), range(position + 1, len(tokens) - 1, 2))
+    return any(_meets_a_name(tokens, way[:_LONGEST_SUM]) for way in ways)
+
+
+def _meets_a_name(tokens: list[str], way: range) -> bool:
+    operators = takewhile(lambda at: tokens[at] in _OPERATORS, way)
+    beyond = (tokens[at + way.step // 2] for at in operators)
+    return any(token[0].isalpha() or token[0] in "_$@]" for token in beyond if token != "return")
+
+
+def _constants(reading: Reading) -> Iterator[Sign]:
+    """Each name that is given one literal, as the name, a space and the literal."""
+    tokens = reading.tokens if len(reading.tokens) < _LONGEST_DECLARATION else []
+    for position in reading.positions(frozenset("=")) if tokens else ():
+        name, value, following = tokens[position - 1], *[*tokens[position + 1 : position + 3], "", ""][:2]
+        name = next((token for token in reversed(tokens[:position][-4:]) if token.isupper()), name)
+        if value and following not in _OPERATORS and (_is_magic_string(value) or _is_magic_number(value)):
+            yield reading.sign_at("constant", position, f"{name} {value.lstrip(QUOTE)}")
 
 
 def _shown(token: str) -> str:
@@ -32,10 +67,10 @@ def _shown(token: str) -> str:
 
 def _is_magic_number(token: str) -> bool:
     try:
-        value = float(token.rstrip("fFlLuUdDmM"))
+        value = float(token.removesuffix("f64").removesuffix("f32").rstrip("_fFlLuUdDmMn"))
     except ValueError:
         return False
-    return value not in _PLAIN_NUMBERS and value not in _HTTP_STATUSES
+    return token[0].isdigit() and value not in _PLAIN_NUMBERS and value not in _HTTP_STATUSES
 
 
 def _is_magic_string(token: str) -> bool:

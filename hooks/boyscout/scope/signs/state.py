@@ -3,40 +3,82 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
 from boyscout.scope.languages import word_set
 from boyscout.scope.reading import ACCESSORS, Reading
-from boyscout.scope.syntax import field, name_of, parameter_list
+from boyscout.scope.syntax import field, name_of, parameter_list, text
 
 _MUTATORS = word_set(
     """append extend insert add update setdefault push push_back emplace_back put set remove clear pop delete Add Remove
     Clear << lock borrow_mut"""
 )
+_CONTAINERS = (
+    "map",
+    "set",
+    "list",
+    "dict",
+    "dictionary",
+    "array",
+    "vec",
+    "vector",
+    "deque",
+    "queue",
+    "counter",
+    "hash",
+)
+_LONGEST_HEADING = 20
 _WRITES = frozenset(("=", "+=", "-=", "*=", "/=", "|=", "++", "--"))
 _THROUGH_THE_CLASS = ("self", "static", "cls")
-_SET_UP = ("init", "main", "Main", "static initializer", "anonymous initializer")
+_SET_UP = ("init", "main", "initializer", "initialize", "setup")
+
+
+class _Shared(NamedTuple):
+    variables: frozenset[str]
+    containers: frozenset[str] = frozenset()
+    """Those that a method such as `put` surely changes. On a client or a router it may mean anything."""
 
 
 def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
-    shared = frozenset(name for reading in readings for name in _shared_variables(reading))
+    shared = _shared(readings)
     for index, reading in enumerate(readings):
-        if reading.span.function and reading.span.name.rpartition(".")[2] not in _SET_UP:
-            written = {**_declared_global(reading), **_written(reading, shared)}
-            yield from ((index, reading.sign_at("global-state", position, name)) for name, position in written.items())
+        if reading.span.function and (written := {**_declared_global(reading), **_written(reading, shared)}):
+            found = () if _sets_up(reading.span.name) else written.items()
+            yield from ((index, reading.sign_at("global-state", position, name)) for name, position in found)
+
+
+def _shared(readings: Sequence[Reading]) -> _Shared:
+    """Where the grammar lost its way, locals and members may seem to stand at the top level."""
+    is_sound = all(reading.sound for reading in readings)
+    trusted = (reading for reading in readings if is_sound or "static" in reading.vocabulary)
+    declared = {name: reading for reading in trusted for name in _shared_variables(reading)}
+    return _Shared(frozenset(declared), frozenset(name for name in declared if _is_container(declared[name])))
+
+
+def _is_container(declaration: Reading) -> bool:
+    tokens = declaration.tokens[:_LONGEST_HEADING]
+    is_literal = any(token == "=" and following in ("[", "{") for token, following in pairwise(tokens))
+    return is_literal or any(token.lower().removesuffix("of").endswith(_CONTAINERS) for token in tokens)
+
+
+def _sets_up(name: str) -> bool:
+    return name.lower().replace("_", ".").replace(" ", ".").rpartition(".")[2] in _SET_UP
 
 
 def _shared_variables(reading: Reading) -> list[str]:
     """The variables that a unit declares for its whole file, or for every instance of its class."""
     span = reading.span
-    if span.kind != "block" or reading.marks["block"]:
+    if span.kind not in ("block", "class") or reading.marks["block"]:
         return []
     is_singleton = reading.syntax.language.name == "kotlin" and _in_object(span.nodes[-1])
     if span.owner and "static" not in reading.vocabulary and not is_singleton:
         return []
-    names = [name for name, _ in reading.bindings] or [name_of(span.nodes[-1])]
+    last = next((node for node in reversed(span.nodes) if node.is_named), span.nodes[-1])
+    names = [name for name, _ in reading.bindings] or [text(field(last, "name", "property")) or name_of(last)]
     if reading.syntax.language.name == "ruby":
         return [name for name in reading.tokens[:1] if name.isupper()]
     return names
@@ -52,15 +94,17 @@ def _in_object(member: Node) -> bool:
 def _declared_global(reading: Reading) -> dict[str, int]:
     found = {name: reading.position(node) for node in reading.marks["global"] for name in reading.tokens_of(node)[1:]}
     if reading.syntax.language.name == "ruby":
-        found.update(_written(reading, frozenset(word for word in reading.vocabulary if word.startswith(("$", "@@")))))
+        marked = frozenset(word for word in reading.vocabulary if word.startswith(("$", "@@")))
+        found.update(_written(reading, _Shared(marked, marked)))
+    if "$GLOBALS" in reading.vocabulary:
+        found.update(_written(reading, _Shared(frozenset(["$GLOBALS"]))))
     return found
 
 
-def _written(reading: Reading, shared: frozenset[str]) -> dict[str, int]:
-    used = shared & reading.vocabulary
-    if not used:
+def _written(reading: Reading, shared: _Shared) -> dict[str, int]:
+    if shared.variables.isdisjoint(reading.vocabulary):
         return {}
-    changes = [(position, reading.tokens[position]) for position in _changed_positions(reading, used)]
+    changes = [(position, reading.tokens[position]) for position in _changed_positions(reading, shared)]
     own = _own_names(reading) if changes else set()
     return {name: position for position, name in sorted(changes, reverse=True) if name not in own and name != "_"}
 
@@ -70,13 +114,13 @@ def _own_names(reading: Reading) -> set[str]:
     return {name for name, _ in reading.bindings}.union(*map(reading.tokens_of, lists))
 
 
-def _changed_positions(reading: Reading, names: frozenset[str]) -> Iterator[int]:
+def _changed_positions(reading: Reading, shared: _Shared) -> Iterator[int]:
     tokens = reading.tokens
     for node in reading.marks["assign"]:
         root = _root(reading, reading.position(field(node, "left", "argument") or node))
-        if tokens[root] in names and not _WRITES.isdisjoint(reading.tokens_of(node)):
+        if tokens[root] in shared.variables and not _WRITES.isdisjoint(reading.tokens_of(node)):
             yield root
-    for position in reading.positions(names):
+    for position in reading.positions(shared.containers):
         following = [token for token in tokens[position + 1 : position + 3] if token not in ACCESSORS]
         if following and following[0] in _MUTATORS and tokens[position - 1] not in ACCESSORS:
             yield position

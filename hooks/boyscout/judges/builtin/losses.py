@@ -1,0 +1,84 @@
+"""Structure that a change took apart: functions whose bodies were pasted into their callers, and named constants."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import median_low
+
+from boyscout.judges.builtin.flaws import Flaw, Site
+from boyscout.judges.builtin.rules import CONSTANT, INLINED, MERGED, RULES, UNNAMED
+from boyscout.rubric import Rubrics
+from boyscout.scope.facts import Sign
+
+_WRAPPER = 3
+_GROWN = ("complexity", "long-function")
+
+
+def losses(logic: Sequence[Site], successors: Mapping[Site, Site], rubrics: Rubrics) -> Iterator[Flaw]:
+    """What the changed `logic` of one side has, and the units that it becomes on the other side do not."""
+    kept = {site: successors[site] for site in logic if site in successors}
+    removed = [site for site in logic if site not in successors and site.unit.kind == "function"]
+    for site, sign in (*_dissolved(removed, kept, rubrics), *_unnamed(kept)):
+        rubric = rubrics.for_path(site.outline.path)
+        if RULES[sign.check].criterion in rubric.criteria:
+            yield Flaw(site, sign, rubric)
+
+
+def _dissolved(removed: list[Site], kept: dict[Site, Site], rubrics: Rubrics) -> Iterator[tuple[Site, Sign]]:
+    swallowed: defaultdict[Site, list[str]] = defaultdict(list)
+    for helper, callers in _former_callers(removed, kept).items():
+        limits = rubrics.for_path(helper.outline.path).limits
+        pastes = {kept[old]: _pastes(helper, old, kept[old]) for old in callers}
+        hosts = [site for site, count in pastes.items() if count and len(helper.pattern) >= limits["helper_tokens"]]
+        if hosts and sum(pastes.values()) > 1:
+            yield hosts[0], Sign(INLINED, 0, 0, helper.short_name, sum(pastes.values()))
+        elif hosts:
+            swallowed[hosts[0]].append(f"`{helper.short_name}`")
+    # A function that did nothing but call one other has lost no structure.
+    had_work = {new for old, new in kept.items() if old.size_of("long-function", "") > _WRAPPER}
+    for site, names in swallowed.items():
+        if _is_involved(site, rubrics) and (len(names) > 1 or site in had_work):
+            yield site, Sign(MERGED, 0, 0, " and ".join(names))
+
+
+def _former_callers(removed: list[Site], kept: dict[Site, Site]) -> dict[Site, list[Site]]:
+    callers: defaultdict[str, list[Site]] = defaultdict(list)
+    for old in kept if removed else ():
+        for name in _words(old) - {old.short_name}:
+            callers[name].append(old)
+    return {helper: callers[helper.short_name] for helper in removed if helper.short_name in callers}
+
+
+def _words(site: Site) -> set[str]:
+    return set(re.findall(r"\w+", site.text))
+
+
+def _pastes(helper: Site, old: Site, new: Site) -> int:
+    """How many times most of a helper's code is in a function, beyond what was there."""
+    gained: Counter[str] = new.pattern - old.pattern
+    return median_low([gained[gram] // count for gram, count in helper.pattern.items()] or [0])
+
+
+def _is_involved(site: Site, rubrics: Rubrics) -> bool:
+    limits = rubrics.for_path(site.outline.path).limits
+    return any(site.size_of(check, "") > limits[f"{RULES[check].measure}_nit"] for check in _GROWN)
+
+
+def _unnamed(kept: dict[Site, Site]) -> Iterator[tuple[Site, Sign]]:
+    constants = {
+        outline: [sign.detail for facts in outline.facts.values() for sign in facts.signs if sign.check == CONSTANT]
+        for outline in {old.outline for old in kept}
+    }
+    for old, new in kept.items():
+        was, now = old.text, new.text
+        for name, _, value in (constant.partition(" ") for constant in constants[old.outline]):
+            if name in was and name not in now and _count(value, now) > _count(value, was):
+                line = now.count("\n", 0, now.index(value))
+                yield new, Sign(UNNAMED, line, line, name)
+
+
+def _count(value: str, code: str) -> int:
+    before, after = (r"(?<![\w.])", r"(?![\w.])") if value[:1].isdigit() else ("[\"']", "[\"']")
+    return len(re.findall(before + re.escape(value) + after, code))

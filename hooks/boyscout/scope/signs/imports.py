@@ -1,0 +1,41 @@
+"""Imports that nothing uses, in the languages whose compilers let them pass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from tree_sitter import Node
+
+from boyscout.scope.facts import Sign
+from boyscout.scope.languages import SCRIPT_LANGUAGES
+from boyscout.scope.reading import Reading
+from boyscout.scope.syntax import field
+
+_MOST_BY_MISTAKE = 4
+_USED_BY_THE_COMPILER = ("React", "h", "jsx", "Fragment", "*")
+
+
+def signs(readings: Sequence[Reading]) -> list[tuple[int, Sign]]:
+    """A file without functions, or with many such imports, is there to pass names on."""
+    found = list(_unused(readings)) if any(reading.span.function for reading in readings) else []
+    return found if len(found) <= _MOST_BY_MISTAKE else []
+
+
+def _unused(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
+    """A comment on an import may say that it is needed, and one elsewhere may refer to it."""
+    for index, reading in enumerate(readings):
+        node = reading.span.nodes[0]
+        names = _bound(reading, node) if reading.span.kind == "import" and not reading.comments else ()
+        unused = (name for name in names if name not in _USED_BY_THE_COMPILER and reading.is_only_mention(name))
+        yield from ((index, reading.sign("unused-import", node, name)) for name in unused)
+
+
+def _bound(reading: Reading, node: Node) -> list[str]:
+    language = reading.syntax.language.name
+    if language == "python" and node.type != "future_import_statement":
+        return [reading.tokens_of(field(name, "alias") or name)[0] for name in node.children_by_field_name("name")]
+    if language in SCRIPT_LANGUAGES:
+        names = set(map(reading.text, reading.marks["name"]))
+        return [token for token, following in pairwise(reading.tokens) if token in names and following != "as"]
+    return reading.tokens[-1:] if language == "java" and node.type == "import_declaration" else []

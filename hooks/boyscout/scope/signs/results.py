@@ -1,0 +1,55 @@
+"""Errors that come back as values, in Go and Rust, and are thrown away."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from boyscout.scope.facts import Sign
+from boyscout.scope.reading import Reading
+from boyscout.scope.signs.errors import is_explained
+from boyscout.scope.syntax import field
+
+# The calls of Go's standard library whose last result is surely an error.
+_FALLIBLE = ("Unmarshal", "Marshal", "Atoi", "Parse", "ReadFile", "ReadAll", "WriteFile", "Open", "Create", "Query")
+# When these fail there is seldom anything left to do, or anyone left to tell.
+_LAST_WORDS = ("close", "remove", "write", "fprint", "print", "send", "try_send", "shutdown", "kill", "wait", "join")
+# The last result of these only says whether, or how much, was found.
+_LOOK_UPS = ("get", "cut", "load", "lookup", "decoderune", "split", "peek", "fprint", "write")
+
+
+def signs(reading: Reading) -> Iterator[Sign]:
+    if reading.syntax.language.name not in ("go", "rust") or reading.vocabulary.isdisjoint(("_", "ok")):
+        return
+    for node in (*reading.marks["declare"], *reading.marks["assign"]):
+        if (check := _blank_check(reading, node)) and not is_explained(reading, node):
+            yield reading.sign(check, node)
+    for position in reading.positions(frozenset(["ok"])):
+        if _is_dropped(reading, position):
+            yield reading.sign_at("discarded-error", position)
+
+
+def _blank_check(reading: Reading, node: Node) -> str:
+    """By custom a Go function's last result is its error."""
+    value = field(node, "right", "value")
+    targets = reading.tokens_of(field(node, "left", "pattern"))
+    if value is None or targets[-1:] != ["_"] or (len(targets) > 1 and node.type == "let_declaration"):
+        return ""
+    call = value.named_children[0] if value.type == "expression_list" else value
+    if call.type != "call_expression":
+        return "swallowed-error" if reading.tokens_of(value, 2) == ["err"] else ""
+    callee = reading.tokens_of(field(call, "function"))[-1]
+    if callee.startswith(_FALLIBLE):
+        return "swallowed-error"
+    return "" if callee.lower().startswith(_LAST_WORDS if len(targets) == 1 else _LOOK_UPS) else "discarded-error"
+
+
+def _is_dropped(reading: Reading, position: int) -> bool:
+    """Whether a statement does nothing with a Rust result but turn it into an option."""
+    start = reading.starts[position]
+    line = reading.data[max(0, start - 200) : start].rpartition(b"\n")[2].strip()
+    return (
+        reading.data.startswith(b"ok();", start) and line.endswith(b").") and not re.search(rb"[=!]|^\.|^return", line)
+    )

@@ -1,0 +1,34 @@
+"""Features written well and badly, one file of them for each language.
+
+A file starts with the module as it was, in which @FEATURE marks the place for more. Each section after that is
+headed `--- CHECK: title`, or `--- passes: title` for one that no check should stop.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+FOLDER = Path(__file__).with_name("samples")
+SUFFIXES = {"tsx": "ts", **{file.stem: file.stem for file in sorted(FOLDER.glob("*.txt"))}}
+
+
+class Feature(NamedTuple):
+    path: str
+    check: str
+    before: str
+    after: str
+
+    def __str__(self):
+        return f"{self.path}-{self.check}"
+
+
+def _features(suffix, stem):
+    module, *sections = (FOLDER / f"{stem}.txt").read_text(encoding="utf-8").split("\n--- ")
+    for section in sections:
+        heading, _, code = section.partition("\n")
+        before, after = (module.replace("@FEATURE", each.rstrip()) + "\n" for each in ("", code))
+        yield Feature(f"src/shop.{suffix}", heading.partition(":")[0], before, after)
+
+
+FEATURES = [feature for suffix, stem in SUFFIXES.items() for feature in _features(suffix, stem)]
+CLEAN = [feature for feature in FEATURES if feature.check == "passes"]
+SLOPPY = [feature for feature in FEATURES if feature.check != "passes"]
