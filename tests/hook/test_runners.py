@@ -108,6 +108,24 @@ def test_a_push_judges_what_is_pushed(shop, runner):
     assert done.returncode == 1 and "quality dropped" in done.stdout
 
 
+@pytest.mark.parametrize("catching_up", [["merge", "--no-edit"], ["rebase"]])
+def test_a_push_does_not_answer_for_what_the_remote_has_already(shop, runner, catching_up):
+    shop.git("init", "-q", "--bare", "../remote")
+    shop.git("remote", "add", "origin", "../remote")
+    shop.git("checkout", "-q", "-b", "feature")
+    shop.commit({"rates.py": "RATE = 1\n"})
+    shop.git("checkout", "-q", "main")
+    shop.commit({"shop.py": SLOPPY})
+    shop.git("push", "-q", "origin", "main", "feature")
+    shop.run(runner, "install", "--hook-type", "pre-push")
+    shop.git("checkout", "-q", "feature")
+    shop.git(*catching_up, "main")
+    done = shop.run("git", "push", "--force", "origin", "feature")
+    assert done.returncode == 0 and "boyscout: pass" in done.stdout
+    shop.commit({"rates.py": NESTED})
+    assert shop.run("git", "push", "origin", "feature").returncode == 1
+
+
 def test_the_runners_exclude_holds_and_code_that_left_an_excluded_file_keeps_its_origin(shop, runner):
     shop.commit({".pre-commit-config.yaml": LOCAL_HOOK + "exclude: ^old\n", "old.py": SLOPPY})
     shop.stage({"old.py": CLEAN, "moved.py": SLOPPY.removeprefix(CLEAN), "old_too.py": NESTED})

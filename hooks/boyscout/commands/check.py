@@ -67,10 +67,10 @@ def _comparison(repo: Repo, args: argparse.Namespace) -> Comparison:
     names = tracked_names(repo, args.files, end if start else None) if args.files else None
     if args.all_files:
         return selection.working(repo, args.base, names)
+    if "PRE_COMMIT_REMOTE_NAME" in os.environ and not args.from_ref:
+        return selection.pushed(repo, start, end, names)
     if start:
         return selection.ranged(repo, start, end, names)
-    if "PRE_COMMIT_REMOTE_NAME" in os.environ:
-        return selection.first_push(repo)
     return selection.working(repo, args.base, names) if args.base else selection.for_names(repo, names)
 
 

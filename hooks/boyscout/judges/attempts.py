@@ -54,8 +54,8 @@ class Attempts:
 
     def _remember(self, survey: Survey, checklist: list[Issue]) -> None:
         scope, state = survey.scope, self._state()
-        items = [{"issue": asdict(issue), "digest": _digest(scope, issue)} for issue in checklist]
-        judged = {edit.path for edit in scope.judged}
+        judged = {edit.path: digest(edit.after.source.data) for edit in scope.judged if edit.after}
+        items = [{"issue": asdict(i), "digest": _digest(scope, i), "file": judged[i.path]} for i in checklist]
         elsewhere = [item for item in state["items"] if item["issue"]["path"] not in judged]
         self.cache.put(digest(self.key, survey.fingerprint), items)
         seen = sorted({*state["seen"], *_touched(scope)})
@@ -86,6 +86,8 @@ def _relocated(scope: Scope, items: list[dict[str, Any]]) -> list[tuple[Issue, b
             continue
         same = tuple(unit for unit in edit.touched if unit.digest == item["digest"])
         line = Excerpt(edit.after, same or edit.touched).locate(issue.quote) or (same[0].start if same else None)
-        if line:
+        if item["file"] == digest(edit.after.source.data):
+            found.append((issue, True))
+        elif line:
             found.append((replace(issue, line=line), bool(same)))
     return found

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from boyscout.gate import Ruling
 from boyscout.runs import advice, overrides, recording
 from boyscout.runs.session import Session
-from boyscout.scope import selection
 from boyscout.scope.changes import ChangeSet, load
 from boyscout.scope.selection import Comparison
 from boyscout.values import Result, digest
@@ -24,7 +23,7 @@ def decide(session: Session, comparison: Comparison, changes: ChangeSet, may_ref
     attempts = _attempts(session, comparison)
     ruling = session.gate.rule(changes, attempts)
     for parent in comparison.other_parents:
-        ruling = _also_against(session, ruling, selection.staged(session.repo, changes.selected, parent))
+        ruling = _also_against(session, ruling, comparison.against(session.repo, parent, changes.selected))
     result = recording.with_findings_saved(session.records, overrides.applied(session.records, ruling))
     if result.verdict == "drop" and settings.block_on == "never":
         result = replace(result, verdict="pass", notices=(*result.notices, _TRIAL))

@@ -32,7 +32,8 @@ class _Repair(NamedTuple):
 
 def mend(session: Session, changes: ChangeSet, ruling: Ruling, attempts: Attempts | None) -> Result:
     index = session.repo.run("ls-files", "--stage", "-z")
-    key = digest("repair", index, changes.base, session.gate.fingerprint, repr(ruling.result.checklist))
+    work = (*sorted(changes.selected), str(len(ruling.result.checklist)))
+    key = digest("repair", index, changes.base, session.gate.fingerprint, *work)
     earlier = _Repair(*saved) if (saved := session.records.cache.get(key)) else None
     if earlier and (session.repo.root / earlier.patch).exists():
         story = f"The same change was staged before. {earlier.story}"

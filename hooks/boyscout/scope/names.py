@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 from boyscout.git import Repo
 from boyscout.values import BoyscoutError
@@ -12,10 +13,10 @@ from boyscout.values import BoyscoutError
 
 def from_root(repo: Repo, name: str) -> str:
     folder, last = os.path.split(os.path.abspath(name))
-    path = os.path.relpath(os.path.join(_real(folder), last), repo.root).replace(os.sep, "/")
-    if path.partition("/")[0] == "..":
-        raise BoyscoutError(f"{name} is outside the repository at {repo.root}")
-    return path
+    try:
+        return Path(_real(folder), last).relative_to(repo.root).as_posix()
+    except ValueError as error:
+        raise BoyscoutError(f"{name} is outside the repository at {repo.root}") from error
 
 
 _real = cache(os.path.realpath)

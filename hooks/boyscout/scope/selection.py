@@ -38,13 +38,17 @@ class Comparison(NamedTuple):
     has_base: bool = True
     """False where `before` is only the commit that is checked out, or there is no commit yet."""
     other_parents: tuple[str, ...] = ()
-    """Of a merge that is being committed."""
+    """Where the change merges other people's work: more versions to compare with."""
+
+    def against(self, repo: Repo, parent: str, names: frozenset[str]) -> Comparison:
+        differences = repo.between(parent, self.after) if self.after else repo.staged(parent)
+        return self._replace(before=parent, differences=tuple(differences), names=names, other_parents=())
 
 
-def staged(repo: Repo, names: frozenset[str] | None = None, parent: str = "HEAD") -> Comparison:
-    head = repo.commit(parent)
+def staged(repo: Repo, names: frozenset[str] | None = None) -> Comparison:
+    head = repo.commit("HEAD")
     before = head or repo.empty_tree()
-    text = f"the staged change against {parent[:SHORT_ID]}" if head else "the staged first commit"
+    text = "the staged change against HEAD" if head else "the staged first commit"
     return Comparison("staged", before, text, tuple(repo.staged(before)), names, has_base=bool(head))
 
 
@@ -96,8 +100,15 @@ def as_they_stand(repo: Repo, names: frozenset[str] | None) -> Comparison:
     return Comparison("working", repo.commit("HEAD") or repo.empty_tree(), "the working files", (), names)
 
 
-def first_push(repo: Repo) -> Comparison:
-    return Comparison("range", existing(repo, "HEAD"), "a push of the whole history, which has no before", ())
+def pushed(repo: Repo, start: str | None, end: str, names: frozenset[str] | None) -> Comparison:
+    """After a rebase or a merge, a push also carries commits that a remote has already. They are not its change."""
+    tip = existing(repo, end)
+    if not start:
+        return Comparison("range", tip, "a push of the whole history, which has no before", ())
+    listed = repo.line("rev-list", "--boundary", tip, "--not", existing(repo, start), "--remotes", "--").split()
+    shared = [commit[1:] for commit in listed if commit.startswith("-")]
+    first, *others = repo.line("merge-base", "--independent", *shared).split() if shared else [start]
+    return ranged(repo, first, tip, names)._replace(other_parents=tuple(others))
 
 
 def _paths(differences: Iterable[Difference]) -> frozenset[str]:
