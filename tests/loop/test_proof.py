@@ -27,7 +27,7 @@ PROJECTS = {
         {
             ".gitignore": "node_modules\n",
             "package.json": json.dumps({"scripts": {"test": "node shop.test.js"}}),
-            "shop.test.js": 'require("same")(require("./shop").pick(1, 1), 1);\n',
+            "shop.test.js": 'require("same")(require("./shop").pick(1, 1), process.env.CI ? 1 : 0);\n',
         },
     ),
     "go": (

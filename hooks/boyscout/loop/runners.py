@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _PYTHON_PROJECT = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 _TAKES_FILES = re.compile(r"(jest|vitest|mocha|ava|node --test)( run)?( -[^\s&|;]*)*")
 
@@ -50,9 +51,7 @@ def _npm(folder: Path, _: Mapping[str, str]) -> Command | None:
         return None
     if "no test specified" in str(script):
         return None
-    # This runner watches for ever unless it is told not to.
-    line = "npm test -- --watchAll=false" if "react-scripts test" in str(script) else "npm test"
-    return Command(line, tool="npm" if _TAKES_FILES.fullmatch(str(script)) else "")
+    return Command("npm test", tool="npm" if _TAKES_FILES.fullmatch(str(script)) else "")
 
 
 def _go(folder: Path, _: Mapping[str, str]) -> Command | None:
@@ -88,7 +87,7 @@ def _above(folder: Path) -> Iterator[Path]:
 
 _DETECTORS = (
     ((".py",), _python_project),
-    ((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"), _npm),
+    (SCRIPTS, _npm),
     ((".go",), _go),
     ((".rs",), _cargo),
     ((".java", ".kt"), _jvm),

@@ -11,11 +11,11 @@ from boyscout import shell
 from boyscout.git import Repo
 from boyscout.loop import environments, processes
 from boyscout.loop.processes import Finished
-from boyscout.loop.runners import Command, detect
+from boyscout.loop.runners import SCRIPTS, Command, detect
 from boyscout.redact import mask
 
 _SHOWN_OUTPUT = 3000
-_NAMES_A_FAILURE = re.compile(r"(?m)^\s*(?:FAILED |ERROR |--- FAIL|FAIL +\S|not ok |\[ERROR\] |error(?:\[\w+\])?: ).*")
+_NAMES_A_FAILURE = re.compile(r"(?m)^\s*(?:FAILED |ERROR |--- FAIL|FAIL[ \t]+\S|not ok |\[ERROR\] |error(?:\[\w+\])?: ).*")
 _TEST_FILES = {"pytest": r"(.*/)?(test_[^/]*|[^/]*_test)\.py", "npm": r".*\.[cm]?[jt]sx?"}
 
 
@@ -60,6 +60,9 @@ def find(repo: Repo, root: Path, sources: Iterable[str], configured: str | None)
     paths = tuple(sources)
     env = environments.without_model_keys(environments.of_project(repo, paths))
     env = environments.in_copy(env, repo.root, root, paths)
+    if any(path.endswith(SCRIPTS) for path in paths):
+        # Elsewhere, vitest and react-scripts watch for changes and never end.
+        env["CI"] = "true"
     if configured:
         return Suite((Command(environments.with_real_venv(configured, repo)),), env, paths)
     samples = sorted({PurePosixPath(path).with_stem("sample") for path in paths})

@@ -15,7 +15,7 @@ _STANDS_FOR_CODE = re.compile(
     \b(?: rest\ of\ (?:the\ |this\ )?(?:code|function|method|class|file|body|logic|implementation) | todo
         | (?:existing|original|previous|remaining|other)\ (?:code|logic|implementation|methods|functions) )\b
     | ^\W* (?:\w+\ ){0,2}? (?:(?:is|are|stays?|remains?)\ )? (?:unchanged|as\ before|omitted|goes\ here) \W*$
-    | ^[\#/*\s]* (?:\.\.\.|…)
+    | ^[\#/*\s]* (?:\.\.\.|…) (?:\W*\b\w+\b){0,3} \W*$
     """
 )
 _IS_A_STUB = re.compile(r"(?m)\bNotImplemented(?:Error|Exception)\b|\b(?:todo|unimplemented)!|^\s*⋮")
