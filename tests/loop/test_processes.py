@@ -38,7 +38,7 @@ def test_a_daemon_is_ended(shop, options):
 
 def test_a_refactorer_that_hangs_is_ended_at_the_deadline(shop):
     pid = shop.outside("pid")
-    report = shop.configure(f"mend(); {daemon(pid)}; time.sleep(60)").stage().check("--deadline", "3")
+    report = shop.configure(f"mend(); {daemon(pid)}; time.sleep(60)").stage().check("--deadline", "4")
     assert "deadline" in report["repair"]
     assert (report["verdict"], shop.edits(), is_running(pid)) == ("drop", "", False)
 

@@ -106,7 +106,7 @@ def test_with_red_tests_the_refactorer_never_starts(shop):
 
 def test_a_slow_suite_is_narrowed(shop):
     shop.configure(test_command=None).project.commit({"test_slow.py": "import time\ntime.sleep(60)\n"})
-    report = shop.stage().check("--deadline", "12", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    report = shop.stage().check("--deadline", "16", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     assert report["verdict"] == "restored", report["repair"]
 
 

@@ -16,7 +16,7 @@ FRAMES = {
 
 
 def framed(suffix, body):
-    """In a body, a bar stands for a line break."""
+    """In a body, a broken bar stands for a line break."""
     return FRAMES[suffix] % "\n".join(line and f"  {line}" for line in body.split("¦"))
 
 
@@ -157,6 +157,24 @@ def test_commented_out_code(suffix, old, new):
     issue = Issue("", line, "", "minor", "", "", check="commented-code")
     result = as_judged(suffix, text, issue.check) if new else rewrite(Source(f"a.{suffix}", text.encode()), [issue])
     assert result == framed(suffix, new or old)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "old", "new"),
+    [
+        ("py", "if a is None:¦  # why¦  g()¦else:¦  raise b", "if a is not None:¦  raise b¦# why¦g()"),
+        ("py", "if a == b:¦  g()¦else:¦  return", "if not (a == b):¦  return¦g()"),
+        ("js", "if (a < b) {¦  g()¦} else {¦  return¦}", "if (!(a < b)) {¦  return¦}¦g()"),
+        ("go", "if a != b {¦  g()¦} else {¦  return 0¦}¦return 1", "if a == b {¦  return 0¦}¦g()¦return 1"),
+        ("rs", "if !a {¦  g();¦} else {¦  return 0;¦}¦1", "if a {¦  return 0;¦}¦g();¦1"),
+        ("py", "if a:  # why¦  g()¦else:¦  return", None),
+        ("py", "if a:¦  g()¦else:¦  h()", None),
+        ("js", "if (a) {¦  const c = 1¦} else {¦  return c¦}", None),
+        ("rs", "if let Some(c) = g() {¦  h(c);¦} else {¦  return 0;¦}¦1", None),
+    ],
+)
+def test_an_else_that_only_leaves_becomes_a_guard(suffix, old, new):
+    assert mended(suffix, framed(suffix, old), "late-guard") == framed(suffix, new or old)
 
 
 def test_the_preamble_of_cgo_is_code():

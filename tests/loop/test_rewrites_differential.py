@@ -10,7 +10,7 @@ from boyscout.values import Issue, Source
 from tests.loop.toolchains import build
 
 FUNCTIONS = 50
-CHECKS = ("nested-condition", "needless-else", "lonely-if")
+CHECKS = ("nested-condition", "needless-else", "lonely-if", "late-guard")
 
 
 class Dialect(NamedTuple):
@@ -105,11 +105,13 @@ class Writer:
         return [use] if is_taken or self.random.random() < 0.5 else [declaration, use]
 
     def branching(self, depth, declared):
-        has_else, is_python = self.random.random() < 0.4, self.name == "a.py"
+        has_else, is_python = self.random.random() < 0.45, self.name == "a.py"
+        is_late_guard = self.random.random() < 0.25
         lines = [self.dialect.test % self.random.choice(self.dialect.conditions)]
-        lines += self.block(depth + 1, declared, leaves=has_else and self.random.random() < 0.7)
+        lines += self.block(depth + 1, declared, leaves=has_else and not is_late_guard)
         if has_else:
-            lines += ["else:" if is_python else "} else {", *self.block(depth + 1, declared)]
+            otherwise = [f"  return{self.dialect.end}"] if is_late_guard else self.block(depth + 1, declared)
+            lines += ["else:" if is_python else "} else {", *otherwise]
         return lines if is_python else [*lines, "}"]
 
 

@@ -80,17 +80,20 @@ class _Job(NamedTuple):
 
     def end_strays(self) -> None:
         for _ in range(_SWEEPS):
-            strays = list(filter(None, map(self._stray, set(psutil.pids()) - self.earlier)))
+            strays = self._strays()
             if not strays:
                 return
             _kill(strays)
             time.sleep(_PAUSE_SECONDS)
 
-    def _stray(self, pid: int) -> psutil.Process | None:
+    def _strays(self) -> list[psutil.Process]:
+        strays: list[psutil.Process] = []
+        for pid in set(psutil.pids()) - self.earlier:
+            # One that has ended, or that is another user's, cannot be read and need not be.
+            with suppress(psutil.NoSuchProcess, psutil.AccessDenied, OSError):
+                strays += filter(self._owns, [psutil.Process(pid)])
+        return strays
+
+    def _owns(self, process: psutil.Process) -> bool:
         """A daemon is nobody's descendant, but it keeps the tag in its environment, or the folder that it works in."""
-        try:
-            process = psutil.Process(pid)
-            is_ours = process.environ().get(_TAG) == self.temporary or Path(process.cwd()).is_relative_to(self.folder)
-        except (psutil.Error, OSError):
-            return None
-        return process if is_ours else None
+        return process.environ().get(_TAG) == self.temporary or Path(process.cwd()).is_relative_to(self.folder)

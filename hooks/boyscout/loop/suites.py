@@ -15,7 +15,9 @@ from boyscout.loop.runners import SCRIPTS, Command, detect
 from boyscout.redact import mask
 
 _SHOWN_OUTPUT = 3000
-_NAMES_A_FAILURE = re.compile(r"(?m)^\s*(?:FAILED |ERROR |--- FAIL|FAIL[ \t]+\S|not ok |\[ERROR\] |error(?:\[\w+\])?: ).*")
+_NAMES_A_FAILURE = re.compile(
+    r"(?m)^\s*(?:FAILED |ERROR |--- FAIL|FAIL[ \t]+\S|not ok |\[ERROR\] |error(?:\[\w+\])?: ).*"
+)
 _TEST_FILES = {"pytest": r"(.*/)?(test_[^/]*|[^/]*_test)\.py", "npm": r".*\.[cm]?[jt]sx?"}
 
 

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from boyscout.loop.refactorers.rewrites.dead_code import without_dead_code
 from boyscout.loop.refactorers.rewrites.elses import drop_else, join_else
+from boyscout.loop.refactorers.rewrites.inverting import invert
 from boyscout.loop.refactorers.rewrites.merging import merge
 from boyscout.loop.refactorers.rewrites.page import Page
 from boyscout.loop.splices import Splice, spliced
@@ -20,12 +21,6 @@ _Rewrite = Callable[[Page, Node], Splice | None]
 
 # In the others, operators can be overloaded, or a preprocessor can give the text another shape than its tree has.
 _LANGUAGES = ("python", "javascript", "typescript", "tsx", "java", "go", "rust")
-_BY_CHECK: dict[str, _Rewrite] = {
-    "nested-condition": merge,
-    "needless-else": drop_else,
-    "even-else": drop_else,
-    "lonely-if": join_else,
-}
 _OF_A_FUNCTION = ("deep-nesting", "complexity")
 _NESTING = ("if", "loop", "switch", "catch")
 
@@ -52,11 +47,24 @@ def _mended(page: Page, row: int, issue: Issue) -> Page:
         return _first_sound(page, [without_dead_code(page, issue)]) or page
     if page.language not in _LANGUAGES:
         return page
-    if mend := _BY_CHECK.get(issue.check):
-        return _first_sound(page, (mend(page, node) for node in _ifs_at(page, row, issue.check))) or page
+    if issue.check in _BY_CHECK:
+        mend, marked = _BY_CHECK[issue.check]
+        meant = (node for node in _ifs(page, page.root) if row in map(first_row, marked(page, node)[:1]))
+        return _first_sound(page, (mend(page, node) for node in meant)) or page
     while issue.check in _OF_A_FUNCTION and (flatter := _first_sound(page, _flattenings(page, row))):
         page = flatter
     return page
+
+
+def _guard_first(page: Page, node: Node) -> Splice | None:
+    """An `else` that only leaves becomes a guard clause."""
+    is_late = len(page.statements(field(node, "alternative"))) == 1
+    inverted = _first_sound(page, [invert(page, node)]) if is_late else None
+    twins = [each for each in _ifs(inverted, inverted.root) if each.start_byte == node.start_byte] if inverted else []
+    dropped = drop_else(inverted, twins[0]) if inverted and twins else None
+    if not inverted or not dropped:
+        return None
+    return Splice(node.start_byte, page.end(node), inverted.between(node.start_byte, dropped.start) + dropped.text)
 
 
 def _first_sound(page: Page, splices: Iterable[Splice | None]) -> Page | None:
@@ -72,18 +80,6 @@ def _first_sound(page: Page, splices: Iterable[Splice | None]) -> Page | None:
 
 def _ifs(page: Page, top: Node) -> list[Node]:
     return [node for node in descendants(top) if page.syntax.role(node) == "if" and not node.has_error]
-
-
-def _ifs_at(page: Page, row: int, check: str) -> Iterator[Node]:
-    """Each check points at another part of the `if` that it is about."""
-    for node in _ifs(page, page.root):
-        otherwise = field(node, "alternative")
-        if check == "nested-condition":
-            marked = [node]
-        else:
-            marked = page.statements(otherwise) if check == "lonely-if" else [otherwise] if otherwise else []
-        if marked and first_row(marked[0]) == row:
-            yield node
 
 
 def _top_row(page: Page, issue: Issue) -> int:
@@ -103,5 +99,33 @@ def _flattenings(page: Page, row: int) -> Iterator[Splice | None]:
     for node in reversed(_ifs(page, function)) if function else ():
         yield merge(page, node)
         otherwise = field(node, "alternative")
-        if otherwise and any(page.syntax.role(inner) in _NESTING for inner in descendants(otherwise)):
+        if otherwise and _nests(page, otherwise):
             yield drop_else(page, node) or join_else(page, node)
+        elif otherwise and _nests(page, field(node, "consequence") or otherwise):
+            yield _guard_first(page, node)
+
+
+def _nests(page: Page, branch: Node) -> bool:
+    return any(page.syntax.role(inner) in _NESTING for inner in descendants(branch))
+
+
+def _itself(_: Page, node: Node) -> list[Node]:
+    return [node]
+
+
+def _its_else(_: Page, node: Node) -> list[Node]:
+    return node.children_by_field_name("alternative")
+
+
+def _inside_its_else(page: Page, node: Node) -> list[Node]:
+    return page.statements(field(node, "alternative"))
+
+
+# The rewrite for each check, and the part of an `if` at which that check points.
+_BY_CHECK: dict[str, tuple[_Rewrite, Callable[[Page, Node], list[Node]]]] = {
+    "nested-condition": (merge, _itself),
+    "late-guard": (_guard_first, _itself),
+    "needless-else": (drop_else, _its_else),
+    "even-else": (drop_else, _its_else),
+    "lonely-if": (join_else, _inside_its_else),
+}

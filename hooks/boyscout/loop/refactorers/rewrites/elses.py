@@ -22,8 +22,7 @@ def drop_else(page: Page, node: Node) -> Splice | None:
     contents, indent = page.contents(otherwise), page.indent(node)
     moved = page.moved_out(contents[0], contents[-1], indent)
     # A comment beside the `else` speaks of it, and one between the keyword and its block would be lost.
-    comments = [each for each in page.comments(node) if each.start_byte > keyword.start_byte]
-    if moved is None or any(_is_stranded(comment, keyword, contents[0]) for comment in comments):
+    if moved is None or any(_is_stranded(comment, keyword, contents[0]) for comment in _comments_in_else(page, node)):
         return None
     return Splice(len(page.data[: keyword.start_byte].rstrip()), page.end(node), f"\n{indent}{moved}")
 
@@ -35,14 +34,18 @@ def join_else(page: Page, node: Node) -> Splice | None:
     if not keyword or not inner or not page.statement_of(inner) or not page.statement_of(node):
         return None
     moved = page.moved_out(inner, inner, page.indent(keyword))
-    comments = [each for each in page.comments(node) if each.start_byte > keyword.start_byte]
-    if moved is None or comments != page.comments(inner) or not _keeps_its_end(page, inner, moved):
+    if moved is None or _comments_in_else(page, node) != page.comments(inner) or not _keeps_its_end(page, inner, moved):
         return None
     return Splice(keyword.start_byte, page.end(node), ("el" if page.language == "python" else "else ") + moved)
 
 
 def _else_of(node: Node) -> Node | None:
     return next((child for child in node.children if child.type in ("else", "else_clause")), None)
+
+
+def _comments_in_else(page: Page, node: Node) -> list[Node]:
+    keyword = _else_of(node) or node
+    return [each for each in page.comments(node) if each.start_byte > keyword.start_byte]
 
 
 def _is_stranded(comment: Node, keyword: Node, first: Node) -> bool:

@@ -11,7 +11,6 @@ from boyscout.loop.splices import Splice
 from boyscout.scope.syntax import field, first_row, last_row, text
 
 _WIDTH = 100
-_BARE_CONDITIONS = ("python", "go", "rust")
 _LOOSE_OPERATORS = ("||", "or", "??")
 # Whatever is not known to bind more tightly than "and" gets parentheses.
 _TIGHT = re.compile(
@@ -31,7 +30,7 @@ def merge(page: Page, outer: Node) -> Splice | None:
         return None
     joined = (" and " if page.language == "python" else " && ").join(_operand(page, each) for each in (first, second))
     head = page.between(outer.start_byte, first.start_byte)
-    head += joined if page.language in _BARE_CONDITIONS else f"({joined})"
+    head += joined if page.tested(first) == first else f"({joined})"
     opening = page.between(inner.start_byte, second.start_byte)
     if opening.strip() != "if" or len(page.lead(outer) + head) > max(_WIDTH, *map(len, page.data.split(b"\n"))):
         return None
@@ -48,7 +47,7 @@ def _plain_condition(node: Node) -> Node | None:
 
 
 def _operand(page: Page, condition: Node) -> str:
-    node = condition if page.language in _BARE_CONDITIONS else page.syntax.parts(condition)[0]
+    node = page.tested(condition)
     is_tight = _TIGHT.fullmatch(node.type) and text(field(node, "operator")) not in _LOOSE_OPERATORS
     return text(node) if is_tight else f"({text(node)})"
 

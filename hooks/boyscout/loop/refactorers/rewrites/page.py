@@ -10,6 +10,7 @@ from boyscout.loop.splices import lead
 from boyscout.loop.trees import descendants
 from boyscout.scope.syntax import Syntax, first_row, last_row
 
+_BARE_CONDITIONS = ("python", "go", "rust")
 _CASES = ("switch_case", "switch_default", "switch_block_statement_group")
 
 
@@ -65,6 +66,10 @@ class Page(NamedTuple):
             previous = previous.prev_named_sibling
         is_listed = holder and (self.syntax.role(holder) == "block" or holder == self.root or holder.type in _CASES)
         return statement if is_listed and not (previous and previous.type == "attribute_item") else None
+
+    def tested(self, condition: Node) -> Node:
+        """A condition without the parentheses that the language demands."""
+        return condition if self.language in _BARE_CONDITIONS else self.syntax.parts(condition)[0]
 
     def only_if(self, branch: Node | None) -> Node | None:
         statements = self.statements(branch)
