@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -18,6 +19,7 @@ from boyscout.scope.signs import (
     flow,
     idioms,
     imports,
+    layers,
     literals,
     names,
     results,
@@ -28,17 +30,8 @@ from boyscout.scope.syntax import Syntax
 from boyscout.scope.units import Span, split
 from boyscout.values import Source
 
-_CODE_CHECKS = (
-    flow.signs,
-    conditions.signs,
-    booleans.signs,
-    errors.signs,
-    results.signs,
-    effects.signs,
-    waste.signs,
-    bugs.signs,
-)
-_FILE_CHECKS = (state.signs, literals.signs, names.signs, idioms.signs, imports.signs, waste.unused, flow.large_classes)
+_CODE_CHECKS = [module.signs for module in (flow, conditions, booleans, errors, results, effects, waste, bugs)]
+_FILE_CHECKS = (state.signs, literals.signs, names.signs, idioms.signs, flow.large_classes)
 _TEST_MARKS = frozenset(("test", "Test", "bench"))
 
 
@@ -47,7 +40,7 @@ class Analyser:
 
     def __init__(self) -> None:
         self._known: dict[tuple[Syntax, str, bytes], tuple[Reading, Facts]] = {}
-        self._alphabet = cache(letter)
+        self._letter = cache(letter)
 
     def rows(self, source: Source) -> list[Any]:
         """Each unit with its facts, as plain values."""
@@ -55,9 +48,8 @@ class Analyser:
         data = source.text.encode()
         spans = split(tree.root_node, syntax)
         known = [self._read(span, syntax, data) for span in spans]
-        readings = [reading for reading, _ in known]
         signs = [list(facts.signs) for _, facts in known]
-        for index, sign in (found for check in _FILE_CHECKS for found in check(readings)):
+        for index, sign in _file_signs([reading for reading, _ in known], data):
             signs[index].append(sign)
         return [
             (tuple(reading.unit(span)), ([tuple(sign) for sign in own if facts.sound], *facts[1:]))
@@ -72,10 +64,9 @@ class Analyser:
         return self._known[key]
 
     def _facts(self, reading: Reading) -> Facts:
-        span, marks, size = reading.span, reading.marks, len(reading.tokens)
-        sound = reading.sound
-        signs: list[Sign] = comments.signs(reading) if reading.comments else []
-        if not sound or not (span.function or marks["block"] or marks["lambda"]):
+        marks, size, sound = reading.marks, len(reading.tokens), reading.sound
+        signs = comments.signs(reading) if reading.comments else []
+        if not sound or not (reading.span.function or marks["block"] or marks["lambda"]):
             return Facts(signs, "", "", [], size, sound, _is_test(reading))
         signs += [sign for check in _CODE_CHECKS for sign in check(reading)]
         return Facts(signs, *self._spell(reading), size, sound, _is_test(reading))
@@ -83,15 +74,26 @@ class Analyser:
     def _spell(self, reading: Reading) -> tuple[str, str, list[int]]:
         """The words and the shape of a body. Signatures repeat for good reasons, so they are left out."""
         tokens, start = reading.tokens, reading.body_start
-        words = list(map(self._alphabet, tokens))
-        variables = {name for name in map(reading.text, reading.marks["name"]) if not name[:1].isupper()}
-        blanks = dict.fromkeys(variables - {"self", "$this"}, VARIABLE)
-        blanks.update({token: LITERAL for token in reading.vocabulary if token[0] == QUOTE or token[0].isdigit()})
-        shape = list(map(blanks.get, tokens, words))
+        words = list(map(self._letter, tokens))
+        shape = list(map(_blanks(reading).get, tokens, words))
         members = [position + 1 for position, token in enumerate(tokens[:-1]) if token in ACCESSORS]
         for position in (*members, *reading.called):
             shape[position] = words[position]
         return "".join(words[start:]), "".join(shape[start:]), [max(0, row - start) for row in reading.rows]
+
+
+def _file_signs(readings: Sequence[Reading], data: bytes) -> Iterator[tuple[int, Sign]]:
+    """A reading may come from another version of the file, so the checks that search this one are given its text."""
+    for check in _FILE_CHECKS:
+        yield from check(readings)
+    yield from imports.signs(readings, data)
+    yield from layers.signs(readings, data)
+
+
+def _blanks(reading: Reading) -> dict[str, str]:
+    variables = {name for name in reading.names if not name[:1].isupper()} - {"self", "$this"}
+    values = (token for token in reading.vocabulary if token[0] == QUOTE or token[0].isdigit())
+    return dict.fromkeys(variables, VARIABLE) | dict.fromkeys(values, LITERAL)
 
 
 def _is_test(reading: Reading) -> bool:

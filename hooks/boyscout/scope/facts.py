@@ -15,6 +15,10 @@ def letter(token: str) -> str:
     return chr(_FIRST_CHARACTER + zlib.crc32(token.encode()) % (_SURROGATES - _FIRST_CHARACTER))
 
 
+def grams(text: str, size: int) -> list[str]:
+    return [text[start : start + size] for start in range(len(text) - size + 1)]
+
+
 class Sign(NamedTuple):
     """Something that a check saw. Its lines count from 0 at the unit's start, so it holds wherever the unit stands."""
 

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 
+from boyscout.scope.facts import grams
 from boyscout.scope.values import Edit, Origin, Outline, Unit
 
 _LEAST_LIKENESS = 0.5
@@ -14,6 +15,8 @@ _LEAST_LIKENESS_OF_NAMESAKES = 0.25
 # A word that many units share says little about any, and following it would make the search quadratic.
 _COMMON = 24
 _RIVALS = 5
+_RUN = 4
+_SHORTEST_SHAPE = 8
 
 
 class _Item:
@@ -30,7 +33,7 @@ class _Item:
     def pattern(self) -> frozenset[str]:
         """Runs of its code's shape, which survive the renaming of its variables."""
         shape = self.outline.facts[self.unit].shape if self.outline.facts else ""
-        return frozenset(shape[start : start + 4] for start in range(len(shape) - 8))
+        return frozenset(grams(shape, _RUN) if len(shape) > _SHORTEST_SHAPE else ())
 
     @property
     def short_name(self) -> str:
@@ -49,9 +52,8 @@ _UNCHANGED: tuple[Key, ...] = (
 
 
 def match(pairs: Sequence[tuple[Outline | None, Outline | None]]) -> list[Edit]:
-    changed = [(number, pair) for number, pair in enumerate(pairs) if pair[0] is not pair[1]]
-    old = [_Item(number, before, unit) for number, (before, _) in changed if before for unit in before.units]
-    new = [_Item(number, after, unit) for number, (_, after) in changed if after for unit in after.units]
+    changed = {number: pair for number, pair in enumerate(pairs) if pair[0] is not pair[1]}
+    old, new = (_items({number: pair[side] for number, pair in changed.items()}) for side in (0, 1))
     for key in _UNCHANGED:
         old, new = _without(_equals(old, new, key), old, new)
     links = _origins(old, new)
@@ -66,6 +68,10 @@ def match(pairs: Sequence[tuple[Outline | None, Outline | None]]) -> list[Edit]:
         )
         for number, (before, after) in enumerate(pairs)
     ]
+
+
+def _items(side: dict[int, Outline | None]) -> list[_Item]:
+    return [_Item(number, outline, unit) for number, outline in side.items() if outline for unit in outline.units]
 
 
 def _grouped(items: list[_Item], key: Key) -> defaultdict[Hashable, deque[_Item]]:

@@ -77,6 +77,9 @@ def _work(job: Job, cache: Cache) -> dict[str, Rows | Unjudgeable]:
             answers[key] = analyser.rows(source)
         except Unjudgeable as refusal:
             answers[key] = refusal
+        except (LookupError, ValueError, RecursionError) as error:
+            # A grammar that recovers from an error can build trees that no check expects.
+            answers[key] = Unjudgeable(f"has syntax that the built-in judge does not expect ({error!r})")
         else:
             cache.put(key, answers[key])
     return answers

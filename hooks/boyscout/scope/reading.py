@@ -57,10 +57,14 @@ def _descend(top: Node, roles: dict[int, str], leaves: list[Node], marks: Marks)
 
 def _plain_string(literal: str) -> str:
     """A string as it reads, whichever quotes it has and however it is indented."""
-    quote = literal[-1:] if literal[-1:] in "\"'" else QUOTE
+    quote = "'" if literal.endswith("'") else QUOTE
     prefix, opened, content = literal.partition(quote * 3 if literal.endswith(quote * 3) else quote)
     content = prefix + content.removesuffix(opened).replace('\\"', '"').replace("\\'", "'")
     return QUOTE + (" ".join(content.split()) if "\n" in content else content)
+
+
+def _plain_markup(text: str) -> str:
+    return QUOTE + " ".join(text.split()) if text.strip() else ""
 
 
 class Reading:
@@ -77,7 +81,7 @@ class Reading:
         ]
         for node in self.marks["string"]:
             index = bisect_left(starts, node.start_byte)
-            words[index] = _plain_string(words[index].strip() if node.type == "jsx_text" else words[index])
+            words[index] = _plain_markup(words[index]) if node.type == "jsx_text" else _plain_string(words[index])
         for node in self.comments:
             words[bisect_left(starts, node.start_byte)] = ""
         kept = [index for index, word in enumerate(words) if word not in _LAYOUT]
@@ -121,11 +125,6 @@ class Reading:
         first, last = (bisect_left(self.comments, offset, key=lambda node: node.start_byte) for offset in (start, end))
         return self.comments[first:last]
 
-    def is_only_mention(self, name: str) -> bool:
-        """Searches the file's text, since a name may be used in a string, a comment or the body of a C macro."""
-        word = name.encode()
-        return self.data.find(word, self.data.find(word) + 1) < 0
-
     def is_same(self, one: Node, other: Node) -> bool:
         size = one.descendant_count
         return size == other.descendant_count and self.tokens_of(one, size) == self.tokens_of(other, size)
@@ -147,6 +146,10 @@ class Reading:
             offset = self.data.index(b"\n", offset) + 1
             rows.append(bisect_left(self.starts, offset))
         return rows
+
+    @property
+    def names(self) -> set[str]:
+        return set(map(self.text, self.marks["name"]))
 
     @cached_property
     def strings(self) -> str:

@@ -32,6 +32,12 @@ def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
+def is_only_mention(name: str, data: bytes) -> bool:
+    """Searches a file's text, since a name may be used in a string, a comment or the body of a C macro."""
+    word = name.encode()
+    return data.find(word, data.find(word) + 1) < 0
+
+
 def field(node: Node, *names: str) -> Node | None:
     for name in names:
         if child := node.child_by_field_name(name):

@@ -16,6 +16,7 @@ MAX_SCOPES = 100
 _TOP_LEVEL = "(top level)"
 _NAME_LENGTH = 80
 _RANKS = ("block", "import", "class", "function")
+_LAMBDA = "lambda"
 _CALLS = ("call_expression", "call")
 # Their callbacks are not functions to a reader, but files within the file.
 _SUITES = ("describe", "context", "suite", "define", "namespace", "shared_examples", "class_methods", "helpers")
@@ -122,7 +123,7 @@ class _Splitter:
     def _whole(self, path: list[Node], owner: str) -> Span:
         node, core = path[0], path[-1]
         role = self.syntax.role(core)
-        if role in ROUTINES and core.type != "lambda" and not self._is_plain_property(core):
+        if role in ROUTINES and core.type != _LAMBDA and not self._is_plain_property(core):
             piece = _piece(node, "function", owner, _function_name(path))
             piece.function = core
             return piece
@@ -162,8 +163,8 @@ class _Splitter:
         """The way from a statement down to the function, class or value that it is about."""
         path = [node]
         while node.type in self.syntax.wrappers and len(path) < MAX_SCOPES and (parts := self.syntax.parts(node)):
-            is_invoked = node.type in _CALLS and self.syntax.role(self.syntax.bare(parts[0])) == "lambda"
-            is_module_factory = is_invoked and any(self.syntax.role(each) == "lambda" for each in parts[-1].children)
+            is_invoked = node.type in _CALLS and self.syntax.role(self.syntax.bare(parts[0])) == _LAMBDA
+            is_module_factory = is_invoked and any(self.syntax.role(each) == _LAMBDA for each in parts[-1].children)
             node = parts[0] if is_invoked and not is_module_factory else parts[-1]
             path.append(node)
         return path
@@ -172,12 +173,12 @@ class _Splitter:
         calls = [node for node in path if node.type in _CALLS]
         if (
             not calls
-            or self.syntax.role(path[-1]) != "lambda"
+            or self.syntax.role(path[-1]) != _LAMBDA
             or self.syntax.role(self.syntax.body(path[-1])) != "block"
         ):
             return False
         callee = self.syntax.bare(_callee(calls[-1]))
-        return self.syntax.role(callee) == "lambda" or any(part in _SUITES for part in text(callee).split(".")[:2])
+        return self.syntax.role(callee) == _LAMBDA or any(part in _SUITES for part in text(callee).split(".")[:2])
 
     def _holds_functions(self, node: Node, depth: int) -> bool:
         waiting = [node] if depth < MAX_SCOPES // 2 else []
@@ -193,6 +194,6 @@ class _Splitter:
 
     def _is_definition(self, node: Node) -> bool:
         role = self.syntax.role(node)
-        if role == "lambda":
+        if role == _LAMBDA:
             return self.syntax.role(field(node, "body")) == "block"
         return role in ("function", "class", "namespace")

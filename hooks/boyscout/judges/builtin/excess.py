@@ -33,5 +33,5 @@ def _in_an_edit(debts: Mapping[Flaw, float], tokens: int, limits: Mapping[str, f
 
 def _in_a_new_file(debts: Mapping[Flaw, float], tokens: int, limits: Mapping[str, float]) -> float:
     """Careful authors have a weakness or two; careless code is weak in many ways at once."""
-    total, criteria = sum(debts.values()), {flaw.rule.criterion for flaw in debts}
-    return total if total * len(criteria) * limits["tokens_per_debt_in_new_file"] >= tokens else 0
+    total, kinds = sum(debts.values()), {flaw.sign.check for flaw in debts}
+    return total if total * len(kinds) * limits["tokens_per_debt_in_new_file"] >= tokens else 0

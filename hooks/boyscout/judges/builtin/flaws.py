@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from boyscout.judges.builtin.rules import RULES, SUSPECTED_BUGS, Rule
 from boyscout.rubric import Rubric
-from boyscout.scope.facts import Facts, Sign
+from boyscout.scope.facts import Facts, Sign, grams
 from boyscout.scope.values import Outline, Unit
 from boyscout.values import Finding, Issue, Place, Severity
 
@@ -36,8 +36,7 @@ class Site(NamedTuple):
     @property
     def pattern(self) -> Counter[str]:
         """The short runs of its shape. Each token that an edit adds brings about one new run."""
-        shape = self.facts.shape
-        return Counter(shape[start : start + _RUN] for start in range(len(shape) - _RUN + 1))
+        return Counter(grams(self.facts.shape, _RUN))
 
     def quote(self, sign: Sign) -> str:
         return self.outline.source.excerpt(self.unit.start + sign.line, self.unit.start + sign.end)

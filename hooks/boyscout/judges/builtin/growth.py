@@ -17,7 +17,7 @@ _LIKENESSES: tuple[Callable[[Flaw, Site | None], Hashable], ...] = (
     lambda flaw, home: (home, flaw.sign.check, flaw.sign.detail, _lines(flaw)),
     lambda flaw, home: flaw if flaw.rule.measure else (flaw.sign.check, flaw.sign.detail, _lines(flaw)),
     lambda flaw, home: (home, flaw.sign.check, flaw.sign.detail),
-    lambda flaw, home: flaw if flaw.rule.once else (home, flaw.sign.check),
+    lambda flaw, home: (home, flaw.sign.check),
 )
 
 
@@ -65,9 +65,9 @@ def _gain(flaw: Flaw, earlier: Flaw | None, origin: Site | None) -> float | None
 
 def _pasted(flaw: Flaw, earlier: Flaw | None, origin: Site) -> float | None:
     """Only what was written counts: a small edit that makes two old relatives more alike has pasted nothing."""
-    growth = flaw.sign.size - (earlier.sign.size if earlier and earlier.is_raised else 0)
-    size = min(growth, (flaw.site.pattern - origin.pattern).total())
-    is_plain = flaw.is_plain and size >= flaw.rubric.limits["helper_tokens"]
+    was = earlier.sign.size if earlier and earlier.is_raised else 0
+    size = min(flaw.sign.size - was, (flaw.site.pattern - origin.pattern).total())
+    is_plain = flaw.is_plain and not was and size >= flaw.rubric.limits["helper_tokens"]
     return flaw._replace(sign=flaw.sign._replace(size=size), is_plain=is_plain).debt or None
 
 

@@ -62,6 +62,13 @@ RULES = {
         above="repeats",
         style=True,
     ),
+    "boolean-arguments": Rule(
+        "readability",
+        "{subject} steers a call with a row of bare true and false.",
+        "Name the arguments, or give each behaviour its own function.",
+        weight=0.5,
+        style=True,
+    ),
     "vague-name": Rule(
         "readability",
         "{subject} uses names that say nothing: {detail}.",
@@ -154,6 +161,20 @@ RULES = {
         "simplicity",
         "{subject} is private, and only passes its parameters on to another function.",
         "Call that function directly.",
+        style=True,
+    ),
+    "needless-split": Rule(
+        "simplicity",
+        "{subject} only passes its parameters on to a private function that nothing else uses.",
+        "Move that function's body here.",
+        weight=0.5,
+        style=True,
+    ),
+    "lone-implementation": Rule(
+        "simplicity",
+        "{subject} is abstract, and `{detail}` is all that implements it here.",
+        "Use the concrete type until a second one is needed.",
+        weight=0.5,
         style=True,
     ),
     "long-function": Rule(

@@ -7,11 +7,13 @@ from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
-from boyscout.judges.builtin.copies import GRAM, Index
+from boyscout.judges.builtin.copies import Copy, Index
 from boyscout.judges.builtin.flaws import Flaw, Site, flaws_in
 from boyscout.judges.builtin.library import Addition
 from boyscout.judges.builtin.rules import COPY, RULES
+from boyscout.judges.builtin.runs import GRAM
 from boyscout.rubric import Rubrics
+from boyscout.scope.facts import grams
 from boyscout.scope.languages import is_test
 from boyscout.scope.values import Outline, Unit
 
@@ -37,8 +39,12 @@ def copies_among(sites: Iterable[Site], index: Index, rubrics: Rubrics) -> Itera
         rubric = rubrics.for_path(site.outline.path)
         copy = index.take(site)
         if copy and RULES[COPY].criterion in rubric.criteria:
-            least = rubric.limits["helper_tokens" if copy.is_exact else "copied_tokens"]
-            yield Flaw(site, copy.sign, rubric, (copy.original,), is_plain=copy.is_whole and copy.sign.size > least)
+            yield Flaw(site, copy.sign, rubric, (copy.original,), _is_plain(copy, rubric.limits))
+
+
+def _is_plain(copy: Copy, limits: Mapping[str, float]) -> bool:
+    size = copy.sign.size
+    return (copy.is_call and size > limits["helper_tokens"]) or (copy.is_whole and size > limits["copied_tokens"])
 
 
 class Side:
@@ -48,7 +54,7 @@ class Side:
 
     @cached_property
     def _grams(self) -> set[str]:
-        return {gram for site in self.logic for gram in _grams(site.facts.words)}
+        return {gram for site in self.logic for gram in grams(site.facts.words, GRAM)}
 
     @cached_property
     def _lines(self) -> set[str]:
@@ -57,15 +63,9 @@ class Side:
     def additions(self, other: Side) -> Iterator[Addition]:
         """The units with enough code that the other side lacks to hold a copy."""
         for site in self.logic:
-            least = self.rubrics.for_path(site.outline.path).limits["copied_tokens"] + GRAM
-            if sum(gram not in other._grams for gram in _grams(site.facts.words)) + GRAM > least:
-                lines = site.outline.text_of(site.unit).split("\n")
-                code = (
-                    line
-                    for line, row, end in zip(lines, site.facts.rows, [*site.facts.rows[1:], -1], strict=True)
-                    if row != end
-                )
-                yield Addition(site, [line for line in code if line.strip() not in other._lines])
+            fresh = sum(gram not in other._grams for gram in grams(site.facts.words, GRAM))
+            if fresh > self.rubrics.for_path(site.outline.path).limits["copied_tokens"]:
+                yield Addition(site, [line for line in _code_lines(site) if line.strip() not in other._lines])
 
     def flaws(self, library: Sequence[Outline], churn: Mapping[Site, int]) -> list[Flaw]:
         """A copy is charged to the one of two units that changed more, and before all to one that is new."""
@@ -78,5 +78,6 @@ class Side:
         return found
 
 
-def _grams(words: str) -> list[str]:
-    return [words[start : start + GRAM] for start in range(len(words) - GRAM + 1)]
+def _code_lines(site: Site) -> list[str]:
+    rows = site.facts.rows
+    return [line for line, row, end in zip(site.text.split("\n"), rows, [*rows[1:], -1], strict=True) if row != end]

@@ -1,4 +1,4 @@
-"""Branches that only turn a condition into true or false."""
+"""True and false, where a condition or a name would say more."""
 
 from __future__ import annotations
 
@@ -8,14 +8,25 @@ from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
 from boyscout.scope.reading import Reading
-from boyscout.scope.syntax import Arm
+from boyscout.scope.syntax import Arm, text
 
 _PAIRS = ({"true", "false"}, {"True", "False"})
+_LITERALS = frozenset().union(*_PAIRS)
 
 
 def signs(reading: Reading) -> Iterator[Sign]:
-    if not any(pair <= reading.vocabulary for pair in _PAIRS):
-        return
+    if len(reading.positions(_LITERALS)) > 1:
+        yield from _detours(reading)
+        yield from _flags(reading)
+
+
+def _flags(reading: Reading) -> Iterator[Sign]:
+    for node in reading.marks["arguments"]:
+        if node.named_child_count > 2 and sum(text(part) in _LITERALS for part in node.named_children[-2:]) > 1:
+            yield reading.sign("boolean-arguments", node)
+
+
+def _detours(reading: Reading) -> Iterator[Sign]:
     for arms, otherwise in reading.chains:
         is_plain = len(arms) == 1 and "let" not in reading.tokens_of(arms[0].node, 2)
         if is_plain and (check := _branch_check(reading, arms[0], otherwise)):

@@ -37,6 +37,10 @@ _PATTERNS = {
 }
 # In a file that keeps to the second token, the first is out of place.
 _HOUSE_STYLES = (("var", ("let", "const"), "legacy-var"), ("==", ("===", "!=="), "loose-equality"))
+_BUILT_INS = ("eval", "breakpoint", "var_dump")
+_BEFORE_A_NAME = (".", "->", "::", "=", "def", "function", "return")
+_NULLS = frozenset(("null", "undefined"))
+_LOOK_AHEAD = 7
 _LEAST_HABIT = 3
 
 
@@ -64,21 +68,24 @@ def _occurrences(reading: Reading, pattern: list[str], check: str) -> Iterator[S
 
 
 def _is_excused(reading: Reading, position: int) -> bool:
-    before, token, after = ["", *reading.tokens[max(0, position - 1) : position + 2], ""][position > 0 :][:3]
-    if token == "==":
-        return after in ("null", "undefined")
-    if token == "var":
-        return before == "declare"
+    token, *after = reading.tokens[position : position + _LOOK_AHEAD]
+    before = reading.tokens[position - 1] if position else ""
+    if token == "in":
+        return not _only_indexes(reading, before, after[2:])
     if token == "debugger":
-        return not any(
-            node.text in (b"debugger;", b"debugger")
-            for block in reading.marks["block"]
-            for node in block.children
-            if node.type == "debugger_statement"
+        return (
+            not reading.data.startswith((b"debugger;", b"debugger\n"), reading.starts[position])
+            or before in _BEFORE_A_NAME
         )
-    if token in ("eval", "breakpoint", "var_dump"):
-        return position not in reading.called or before in (".", "->", "::", "def", "function")
-    return False
+    if token in _BUILT_INS:
+        return position not in reading.called or before in _BEFORE_A_NAME
+    return before == "declare" or not _NULLS.isdisjoint(after[:1])
+
+
+def _only_indexes(reading: Reading, index: str, bound: list[str]) -> bool:
+    """Whether a loop over `range(len(items))` does no arithmetic on the length, and then takes `items[index]`."""
+    code = " ".join(reading.tokens)
+    return {"-", "+", "//"}.isdisjoint(bound) and any(f"{name} [ {index} ]" in code for name in bound)
 
 
 def _mutable_defaults(reading: Reading) -> Iterator[Sign]:

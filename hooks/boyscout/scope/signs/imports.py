@@ -10,24 +10,24 @@ from tree_sitter import Node
 from boyscout.scope.facts import Sign
 from boyscout.scope.languages import SCRIPT_LANGUAGES
 from boyscout.scope.reading import Reading
-from boyscout.scope.syntax import field
+from boyscout.scope.syntax import field, is_only_mention
 
 _MOST_BY_MISTAKE = 4
 _USED_BY_THE_COMPILER = ("React", "h", "jsx", "Fragment", "*")
 
 
-def signs(readings: Sequence[Reading]) -> list[tuple[int, Sign]]:
+def signs(readings: Sequence[Reading], data: bytes) -> list[tuple[int, Sign]]:
     """A file without functions, or with many such imports, is there to pass names on."""
-    found = list(_unused(readings)) if any(reading.span.function for reading in readings) else []
+    found = list(_unused(readings, data)) if any(reading.span.function for reading in readings) else []
     return found if len(found) <= _MOST_BY_MISTAKE else []
 
 
-def _unused(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
+def _unused(readings: Sequence[Reading], data: bytes) -> Iterator[tuple[int, Sign]]:
     """A comment on an import may say that it is needed, and one elsewhere may refer to it."""
     for index, reading in enumerate(readings):
         node = reading.span.nodes[0]
         names = _bound(reading, node) if reading.span.kind == "import" and not reading.comments else ()
-        unused = (name for name in names if name not in _USED_BY_THE_COMPILER and reading.is_only_mention(name))
+        unused = (name for name in names if name not in _USED_BY_THE_COMPILER and is_only_mention(name, data))
         yield from ((index, reading.sign("unused-import", node, name)) for name in unused)
 
 
@@ -36,6 +36,6 @@ def _bound(reading: Reading, node: Node) -> list[str]:
     if language == "python" and node.type != "future_import_statement":
         return [reading.tokens_of(field(name, "alias") or name)[0] for name in node.children_by_field_name("name")]
     if language in SCRIPT_LANGUAGES:
-        names = set(map(reading.text, reading.marks["name"]))
+        names = reading.names
         return [token for token, following in pairwise(reading.tokens) if token in names and following != "as"]
     return reading.tokens[-1:] if language == "java" and node.type == "import_declaration" else []

@@ -1,0 +1,115 @@
+"""Functions and types that stand between a caller and the work, or that nothing calls at all."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from boyscout.scope.facts import Sign
+from boyscout.scope.languages import SCRIPT_LANGUAGES, word_set
+from boyscout.scope.reading import Reading
+from boyscout.scope.syntax import is_only_mention, parameter_list
+
+_AROUND_A_CALL = word_set("{ } return = => self this $this . -> end")
+_DICTATED = word_set("@ [ #[ inline operator extern override")
+_CALLED_BY_THE_RUNTIME = word_set("readObject writeObject readResolve writeReplace main init constructor")
+# What is private in these languages may still be used from another file.
+_OPEN_FILES = ("go", "rust", "javascript", "ruby")
+_ITSELF_AND_ONE = 2
+_ABSTRACT = word_set("interface abstract ABC trait")
+_PUBLISHED = word_set("export pub public sealed")
+
+
+def signs(readings: Sequence[Reading], data: bytes) -> Iterator[tuple[int, Sign]]:
+    if not readings or not all(reading.sound for reading in readings):
+        return
+    yield from _lone_abstractions(readings)
+    private = _private_names(readings)
+    is_closed = readings[0].syntax.language.name not in _OPEN_FILES
+    for index, name in private.items():
+        if is_closed and is_only_mention(name, data):
+            yield index, _sign("unused-function", readings[index])
+        elif _forwards_to(readings[index]) and _is_only_called(name, readings[index], readings):
+            yield index, _sign("needless-indirection", readings[index])
+    if private and is_closed:
+        yield from _splits(readings, private)
+
+
+def _sign(check: str, reading: Reading) -> Sign:
+    return reading.sign(check, reading.span.function or reading.span.nodes[0])
+
+
+def _splits(readings: Sequence[Reading], private: dict[int, str]) -> Iterator[tuple[int, Sign]]:
+    names = frozenset(private.values())
+    mentions = Counter(name for reading in readings for name in names & reading.vocabulary)
+    for index, reading in enumerate(readings):
+        is_only_caller = index not in private and mentions[_forwards_to(reading)] == _ITSELF_AND_ONE
+        if is_only_caller and not _is_dictated(reading):
+            yield index, _sign("needless-split", reading)
+
+
+def _private_names(readings: Sequence[Reading]) -> dict[int, str]:
+    """The functions that are no part of an interface, and that no framework is told to call."""
+    names, hidden = {}, set()
+    for index, reading in enumerate(readings):
+        owner, name = reading.span.owner, reading.span.name.rpartition(".")[2]
+        # In Ruby, the word on a line of its own hides the rest of a class.
+        if reading.tokens == ["private"]:
+            hidden.add(owner)
+        if reading.span.function and (owner in hidden or _is_private(reading, name)) and _is_chosen(reading, name):
+            names[index] = name
+    return names
+
+
+def _is_dictated(reading: Reading) -> bool:
+    return not _DICTATED.isdisjoint(reading.tokens[: reading.body_start])
+
+
+def _is_chosen(reading: Reading, name: str) -> bool:
+    is_special = name.startswith("__") or name in _CALLED_BY_THE_RUNTIME or reading.span.owner.endswith(name)
+    return name.isidentifier() and not is_special and not _is_dictated(reading)
+
+
+def _is_private(reading: Reading, name: str) -> bool:
+    language, heading = reading.syntax.language.name, reading.tokens[: reading.body_start]
+    if "." in reading.span.name:
+        return "private" in heading
+    if language == "python":
+        return name.startswith("_")
+    if language == "go":
+        return name[:1].islower()
+    if language in SCRIPT_LANGUAGES:
+        return heading[:1] in (["function"], ["async"], ["const"])
+    return "pub" not in heading if language == "rust" else "private" in heading or "static" in heading
+
+
+def _forwards_to(reading: Reading) -> str:
+    """The function that a function passes its own parameters to, if that is all that it does."""
+    function, calls = reading.span.function, reading.marks["arguments"]
+    if function is None or not calls or not (passed := reading.tokens_of(calls[-1])):
+        return ""
+    body = [token for token in reading.tokens[reading.body_start :] if token not in _AROUND_A_CALL]
+    if body[1:] != passed:
+        return ""
+    parameters = set(reading.tokens_of(parameter_list(function)))
+    return body[0] if parameters.issuperset(passed) and body[0] not in parameters else ""
+
+
+def _is_only_called(name: str, own: Reading, readings: Sequence[Reading]) -> bool:
+    """A function that is passed as a value may be there to fit what takes it."""
+    return all(each.called.issuperset(each.positions(frozenset([name]))) for each in readings if each is not own)
+
+
+def _lone_abstractions(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
+    headings = {index: reading for index, reading in enumerate(readings) if reading.span.kind == "class"}
+    for index, reading in headings.items():
+        if _ABSTRACT.isdisjoint(reading.vocabulary) or not _PUBLISHED.isdisjoint(reading.vocabulary):
+            continue
+        name = reading.span.owner.rpartition(".")[2]
+        heirs = {each.span.owner for each in headings.values() if _inherits(each, name)} - {reading.span.owner}
+        if len(heirs) == 1:
+            yield index, Sign("lone-implementation", 0, 0, heirs.pop())
+
+
+def _inherits(heading: Reading, name: str) -> bool:
+    return name in heading.vocabulary and not heading.vocabulary.isdisjoint(("class", "impl"))
