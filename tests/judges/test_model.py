@@ -195,3 +195,31 @@ def test_after_an_edit_only_the_edited_code_can_add_to_the_checklist(shop, model
     assert [issue["unit"] for issue in shop.check("--no-refactor")["issues"] if issue["blocking"]] == ["double"]
     shop.stage({"shop.py": shop.read("shop.py").replace(MENDING["old"], MENDING["new"])})
     assert shop.check("--no-refactor")["verdict"] == "pass"
+
+
+def faulting(quote, criterion):
+    remark = {"file": "", "quote": quote, "problem": "", "suggestion": "", "criterion": criterion, "severity": "minor"}
+    return lambda request: {**Scripted().assessment(request), "issues": [remark] * (quote in material(request))}
+
+
+def test_a_comment_that_is_faulted_in_part_may_be_reworded_whole(shop, model):
+    old = "    # This works, but poorly, because totals drift.\n    # We could consider fixing that some day.\n"
+    edit = {"path": "shop.py", "old": old, "new": "    # Rounding is left to the caller.\n"}
+    shop.commit({"shop.py": CLEAN.replace("    return", f"{old}    return")})
+    model.script = Scripted(
+        Assessment=faulting("# We could", "documentation"), Refactoring={"edits": [edit], "bugs": []}
+    )
+    assert shop.boyscout("improve", "shop.py").returncode == 0 and "Rounding" in shop.read("shop.py")
+
+
+@pytest.mark.parametrize(("name", "code"), [("_Line", 0), ("Line", 1)])
+def test_only_a_private_class_may_lose_its_constructor(shop, model, name, code):
+    old = f"class {name}:\n    def __init__(self, price):\n        self.price = price\n"
+    edit = {
+        "path": "shop.py",
+        "old": old,
+        "new": f"import typing\n\n\nclass {name}(typing.NamedTuple):\n    price: int\n",
+    }
+    shop.commit({"shop.py": f"{old}\n\n" + CLEAN.replace('item["price"]', f'{name}(item["price"]).price')})
+    model.script = Scripted(Assessment=faulting("self.price", "simplicity"), Refactoring={"edits": [edit], "bugs": []})
+    assert shop.boyscout("improve", "shop.py").returncode == code

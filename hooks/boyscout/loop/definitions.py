@@ -29,6 +29,7 @@ _PRIVATE = {
 }
 _CALLS_BY_NAME = ("python", "kotlin", "csharp", "php")
 _LAST_DEFINITION_WINS = ("python", "javascript", "ruby")
+_CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
 _FILLERS = ("pass", "...")
 
 
@@ -52,7 +53,10 @@ def _is_private(outline: Outline, unit: Unit) -> bool:
 
 
 def _may_go(outline: Outline, unit: Unit, scratch: Scratch, after: Mapping[str, Outline]) -> bool:
-    name = unit.name.rpartition(".")[2]
+    owner, _, name = unit.name.rpartition(".")
+    if name in _CONSTRUCTORS:
+        # Nobody calls it by that name, and a class can do without one.
+        return any(other.name == owner and _is_private(outline, other) for other in outline.units)
     if not _is_private(outline, unit) or (is_test(outline.path) and "test" in outline.text_of(unit).lower()):
         return False
     still_defined = any(other.name.rpartition(".")[2] == name for o in after.values() for other in o.units)

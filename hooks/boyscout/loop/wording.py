@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from boyscout.loop.values import Rejected
 from boyscout.scope.parse import comments
@@ -61,8 +62,24 @@ def comments_kept(before: Iterable[Outline], after: Sequence[Outline], items: Se
             gives_reason, said = bool(_GIVES_A_REASON.search(text)), _words(text)
             is_kept = len(said & (in_comments if gives_reason else anywhere)) >= _SHARE_KEPT * len(said)
             may_go = outline.name_at(line) not in defined or any(_is_beside(outline, line, item) for item in faults)
-            if not (is_kept or any(_quotes(item, line, text) for item in faults) or (may_go and not gives_reason)):
+            is_faulted = any(
+                _quotes(item, line, text if item.check else _paragraph(outline, line, text)) for item in faults
+            )
+            if not (is_kept or is_faulted or (may_go and not gives_reason)):
                 raise Rejected(f"it drops the comment at {outline.path}:{line}: {text.strip().splitlines()[0]}")
+
+
+def _paragraph(outline: Outline, line: int, comment: str) -> str:
+    """A line comment with those right above and below it. A model quotes only a part of what it faults."""
+    lines = outline.source.lines
+    if not _is_comment_line(lines[line - 1]) or "\n" in comment:
+        return comment
+    above = takewhile(_is_comment_line, reversed(lines[: line - 1]))
+    return "\n".join([*reversed(list(above)), *takewhile(_is_comment_line, lines[line - 1 :])])
+
+
+def _is_comment_line(line: str) -> bool:
+    return line.lstrip().startswith(("#", "/", "*"))
 
 
 def _is_about_a_comment(item: Issue) -> bool:
@@ -82,4 +99,4 @@ def _is_beside(outline: Outline, line: int, item: Issue) -> bool:
     if not item.check:
         return outline.name_at(line) == item.unit
     first, last = sorted((line, item.line))
-    return all(text.lstrip().startswith(("#", "/", "*")) for text in outline.source.lines[first - 1 : last])
+    return all(map(_is_comment_line, outline.source.lines[first - 1 : last]))

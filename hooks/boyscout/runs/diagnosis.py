@@ -103,6 +103,6 @@ def _tests(session: Session) -> str:
             raise Stopped("none found, so repairs are only offered: set `test_command`")
         finished = suite.run(scratch.root, session.budget.remaining())
     if finished.code != 0:
-        ending = suites.ending(finished).rpartition("\n")[2]
+        ending = suites.gist(finished)
         raise Stopped(f"{suite.text} {'timed out' if finished.code is None else 'failed'} in a scratch copy: {ending}")
     return f"{suite.text} passed in a scratch copy in {finished.seconds:.1f} s; a hook has {HOOK_SECONDS} by default"

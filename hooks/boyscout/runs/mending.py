@@ -77,8 +77,8 @@ def _handed_over(session: Session, result: Result, repair: _Repair) -> Result:
     root = session.repo.root
     steps = []
     if repair.paths:
-        steps += ["Review the repair in your working tree, stage it, and commit again:"]
-        steps += [advice.staging(root, repair.paths), "If it is not there, since a runner may roll edits back:"]
+        steps += ["Review the repair, stage it, and commit again:"]
+        steps += [advice.staging(root, repair.paths), "If it is not in your working tree, first apply it:"]
     elif repair.patch:
         steps += ["To review it in your working tree:"]
     steps += [advice.applying(root, repair.patch)] if repair.patch else []
@@ -92,7 +92,7 @@ def _going_on(session: Session, changes: ChangeSet) -> list[str]:
     # `commit -a` and `commit PATH` stage into a lock file, which git throws away when the hook fails.
     is_thrown_away = os.environ.get("GIT_INDEX_FILE", "").endswith(".lock")
     return [
-        "To try again outside the hook, with more time:",
+        "To try the repair again, without the hook's deadline:",
         *([advice.staging(session.repo.root, changes.selected)] if is_thrown_away else []),
         f"  {shell.own('check', '--deadline', str(COMMAND_SECONDS))}",
     ]
