@@ -75,6 +75,19 @@ def test_a_suspected_bug_that_keeps_the_score_down_stops_it(clumsy, model):
     assert "risky" in clumsy.read(".boyscout/findings.md")
 
 
+def test_it_stops_when_the_refactorer_leaves_the_rest_for_a_bug(clumsy, model):
+    bug = {"file": "shop.py", "quote": "return clumsy", "problem": "It may fail."}
+    model.script = Scripted(Refactoring={"edits": [], "bugs": [bug]})
+    report = improve(clumsy, "shop.py")
+    assert "suspects a bug" in report["ending"] and asked(model).count("Refactoring") == 1
+
+
+def test_a_finding_is_saved_once_at_its_line_in_the_result(clumsy, model):
+    clumsy.commit({"shop.py": CLUMSY + "\n\nrisky = 1\n"})
+    (finding,) = improve(clumsy, "shop.py")["findings"]
+    assert clumsy.read("shop.py").split("\n")[finding["line"] - 1] == "risky = 1"
+
+
 def test_untested_code_gets_characterisation_tests_with_its_patch(clumsy, model):
     clumsy.commit({"test_shop.py": TESTS})
     idle = {"path": "test_double.py", "content": TESTS}

@@ -70,7 +70,7 @@ class Loop:
                 return "no built-in rewrite fits what is left"
             try:
                 with progress(f"refactoring, round {number}"):
-                    self._advance(number, guard(task, self._fresh(refactorer.propose(task))))
+                    self._attempt(task, refactorer.propose(task), guard)
             except Rejected as rejection:
                 self._rejection = mask(str(rejection))
                 self._log(Round(number, "undone: " + self._rejection.partition("\n")[0]), "rejected")
@@ -80,13 +80,19 @@ class Loop:
                 return f"{_PLATEAU} rounds in a row brought no gain"
         return f"round {self._goal.rounds} was the last"
 
-    def _fresh(self, proposal: Proposal) -> Proposal:
+    def _attempt(self, task: Task, proposal: Proposal, guard: Guard) -> None:
         self._findings += proposal.findings
-        if (fingerprint := _fingerprint(proposal)) in self._tried:
-            same = fingerprint == _fingerprint(self._current.draft)
-            raise Rejected("it changes nothing" if same else "it repeats an earlier version")
-        self._tried.add(fingerprint)
-        return proposal
+        fingerprint = _fingerprint(proposal)
+        is_idle = fingerprint == _fingerprint(self._current.draft)
+        if is_idle and proposal.findings and task.goal == "climb":
+            bug = proposal.findings[0]
+            stuck = f"the refactorer can go no further without changing behaviour, and suspects a bug in {bug.path}"
+            self._current = self._current._replace(stuck=stuck)
+        elif fingerprint in self._tried:
+            raise Rejected("it changes nothing" if is_idle else "it repeats an earlier version")
+        else:
+            self._tried.add(fingerprint)
+            self._advance(task.number, guard(task, proposal))
 
     def _advance(self, number: int, draft: Draft) -> None:
         self._current = self._goal.review(draft, self._current)

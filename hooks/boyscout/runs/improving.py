@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from boyscout import shell
@@ -9,6 +10,7 @@ from boyscout.loop import delivery
 from boyscout.loop.climb import Climb
 from boyscout.loop.rounds import Outcome, Round
 from boyscout.loop.values import Files
+from boyscout.redact import mask
 from boyscout.reports.rounds import Ascent
 from boyscout.rubric import TARGET_SCORE
 from boyscout.runs import advice, recording
@@ -16,7 +18,7 @@ from boyscout.runs.session import Session
 from boyscout.scope.excerpts import Excerpt
 from boyscout.scope.targets import Finder
 from boyscout.scope.values import Origin
-from boyscout.values import FileScore, Result
+from boyscout.values import FileScore, Finding, Result
 
 _LARGE_LINES = 40
 _CANDIDATES = 600
@@ -40,18 +42,17 @@ def improve(session: Session, view: tuple[Excerpt, ...], rounds: int) -> Ascent:
     climb = Climb(session, view, rounds)
     outcome = climb.run()
     best, start = outcome.best, climb.start
-    findings = {**{each.id: each for each in outcome.findings}, **climb.findings}
     result = Result(
         "pass",
         judge=session.gate.judge_name,
         files=tuple(FileScore(path, start.scores.get(path), scores) for path, scores in best.scores.items()),
         checklist=best.task.items,
-        findings=tuple(findings.values()),
         usage=session.budget.usage,
     )
-    result = recording.with_findings_saved(session.records, result)
     judged = {excerpt.path: excerpt.outline.source.data for excerpt in view}
     result, written = _deliver(session, result, judged, outcome)
+    findings = _placed((*climb.findings.values(), *outcome.findings), best.task.view if written else view)
+    result = recording.with_findings_saved(session.records, replace(result, findings=findings))
     reached = best.done and (written or not best.draft.files)
     ending = f"every criterion scores {TARGET_SCORE} or more" if best.done else f"{best.summary}; {outcome.ended}"
     session.records.note(
@@ -66,6 +67,17 @@ def improve(session: Session, view: tuple[Excerpt, ...], rounds: int) -> Ascent:
     played = (Round(0, start.summary, start.lowest), *outcome.rounds)
     notices = (*session.notices, *session.records.failures.values())
     return Ascent(replace(result, notices=notices), tuple(map(_label, view)), played, reached, ending)
+
+
+def _placed(findings: Iterable[Finding], view: Iterable[Excerpt]) -> tuple[Finding, ...]:
+    """Each round saw another draft. What is saved names each line once, where it stands in the working tree."""
+    excerpts = {excerpt.path: excerpt for excerpt in view}
+    placed: dict[str, Finding] = {}
+    for found in findings:
+        if (excerpt := excerpts.get(found.path)) and (line := excerpt.locate(mask(found.quote))):
+            finding = excerpt.outline.finding(line, found.problem)
+            placed.setdefault(finding.id, finding)
+    return tuple(placed.values())
 
 
 def _label(excerpt: Excerpt) -> str:
