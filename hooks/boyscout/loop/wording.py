@@ -62,7 +62,7 @@ def comments_kept(before: Iterable[Outline], after: Sequence[Outline], items: Se
             gives_reason, said = bool(_GIVES_A_REASON.search(text)), _words(text)
             is_kept = len(said & (in_comments if gives_reason else anywhere)) >= _SHARE_KEPT * len(said)
             may_go = outline.name_at(line) not in defined or any(_is_beside(outline, line, item) for item in faults)
-paragraph = _paragraph(outline, line, text) if faults else text
+            paragraph = _paragraph(outline, line, text) if faults else text
             is_faulted = any(_quotes(item, line, text if item.check else paragraph) for item in faults)
             if not (is_kept or is_faulted or (may_go and not gives_reason)):
                 raise Rejected(f"it drops the comment at {outline.path}:{line}: {text.strip().splitlines()[0]}")
