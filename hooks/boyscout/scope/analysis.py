@@ -8,7 +8,7 @@ from typing import Any
 
 from boyscout.scope.facts import LITERAL, VARIABLE, Facts, Sign, letter
 from boyscout.scope.parse import parsed
-from boyscout.scope.reading import ACCESSORS, QUOTE, Reading
+from boyscout.scope.reading import ACCESSORS, Reading
 from boyscout.scope.signs import (
     booleans,
     bugs,
@@ -26,6 +26,7 @@ from boyscout.scope.signs import (
     state,
     waste,
 )
+from boyscout.scope.signs.tokens import QUOTE
 from boyscout.scope.syntax import Syntax
 from boyscout.scope.units import Span, split
 from boyscout.values import Source

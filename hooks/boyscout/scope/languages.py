@@ -26,7 +26,7 @@ ROLES = {
         extern_crate_declaration preproc_include using_directive namespace_use_declaration package_declaration
         package_clause package_header""",
     "annotation": "attribute_item decorator",
-    "comment": "comment line_comment block_comment multiline_comment",
+    "comment": "comment line_comment block_comment multiline_comment documentation_comment",
     "string": """string template_string string_literal raw_string_literal interpreted_string_literal char_literal
         character_literal rune_literal verbatim_string_literal interpolated_string_expression encapsed_string
         multiline_string_literal heredoc heredoc_body nowdoc regex jsx_text""",
@@ -48,6 +48,9 @@ ROLES = {
     "jump": """return_statement raise_statement throw_statement break_statement continue_statement return_expression
         throw_expression break_expression continue_expression return break next""",
     "binary": "binary_expression binary boolean_operator comparison_operator binary_operator",
+    "collection": """list tuple set dictionary array object hash literal_value initializer_list array_initializer
+        array_expression initializer_expression""",
+    "union": "union_type",
     "arguments": "argument_list arguments value_arguments",
     "assign": """assignment augmented_assignment assignment_expression augmented_assignment_expression
         assignment_statement compound_assignment_expr operator_assignment update_expression inc_statement

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache as memoize
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,6 +25,19 @@ Job = dict[str, Source]
 """The versions of one file by their cache keys. They are read together, since they share most of their code."""
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes a great many objects and next to no cycles, so looking for those is an eighth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def outlines(sources: Sequence[Source], cache: Cache) -> list[Outline | Unjudgeable]:
     keys = [_key(source) for source in sources]
     found: dict[str, Rows | Unjudgeable] = {key: cache.get(key) for key in set(keys)}
@@ -58,8 +73,13 @@ def _size(job: Job) -> int:
     return sum(len(source.data) for source in job.values())
 
 
+def _processors() -> int:
+    """A container may be allowed far fewer than its host has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def _run(jobs: list[Job], cache: Cache) -> list[dict[str, Rows | Unjudgeable]]:
-    workers = min(os.cpu_count() or 1, len(jobs), sum(map(_size, jobs)) // _BYTES_WORTH_A_PROCESS)
+    workers = min(_processors(), len(jobs), sum(map(_size, jobs)) // _BYTES_WORTH_A_PROCESS)
     if workers <= 1:
         return [_work(job, cache) for job in jobs]
     from boyscout.scope.workers import spread

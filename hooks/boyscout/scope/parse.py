@@ -10,7 +10,8 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Tree
 
 from boyscout.scope.languages import Language, language_of
-from boyscout.scope.reading import Reading, walk
+from boyscout.scope.reading import Reading
+from boyscout.scope.signs.tokens import walk
 from boyscout.scope.syntax import Syntax, first_row
 from boyscout.scope.units import split
 from boyscout.scope.values import Unit

@@ -3,68 +3,25 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
-from boyscout.scope.syntax import Chain, Syntax, field, first_row, name_of
+from boyscout.scope.signs.tokens import QUOTE, spelt, walk
+from boyscout.scope.syntax import Chain, Syntax, field, first_row, name_of, operator
 from boyscout.scope.units import Span
 from boyscout.scope.values import Unit
-from boyscout.values import Unjudgeable, digest
+from boyscout.values import digest
 
-MAX_DEPTH = 1000
-QUOTE = '"'
+__all__ = ["ACCESSORS", "Reading", "walk"]
+
 ACCESSORS = frozenset((".", "->", "::", "?.", "&.", "?->"))
-_ATOMS = frozenset(("string", "comment", "name"))
 # Formatters add and remove these. What they mean is kept by the extent of blocks, arguments and operations.
 _LAYOUT = frozenset(("(", ")", ",", ";", "", "\n", "\\\n"))
 _PLAIN_ASSIGNMENTS = ("assignment", "assignment_expression")
 _COMMENT_MARKS = str.maketrans("", "", "#/*\"' \t\n\r\f")
-
-Marks = defaultdict[str, list[Node]]
-
-
-def walk(nodes: Sequence[Node], syntax: Syntax) -> tuple[list[Node], Marks]:
-    """The leaves in order, and the nodes that play each role. A string, a comment or a name is one leaf."""
-    leaves: list[Node] = []
-    marks: Marks = defaultdict(list)
-    for node in nodes:
-        _descend(node, syntax.roles, leaves, marks)
-    return leaves, marks
-
-
-def _descend(top: Node, roles: dict[int, str], leaves: list[Node], marks: Marks) -> None:
-    cursor = top.walk()
-    down, right, up, role_of = cursor.goto_first_child, cursor.goto_next_sibling, cursor.goto_parent, roles.get
-    depth = 0
-    while node := cursor.node:
-        if role := role_of(node.kind_id):
-            marks[role].append(node)
-        if role not in _ATOMS and down():
-            depth += 1
-            if depth > MAX_DEPTH:
-                raise Unjudgeable(f"nests more than {MAX_DEPTH:,} levels deep (line {first_row(node) + 1})")
-            continue
-        leaves.append(node)
-        while not right():
-            if not up():
-                return
-            depth -= 1
-
-
-def _plain_string(literal: str) -> str:
-    """A string as it reads, whichever quotes it has and however it is indented."""
-    quote = "'" if literal.endswith("'") else QUOTE
-    prefix, opened, content = literal.partition(quote * 3 if literal.endswith(quote * 3) else quote)
-    content = prefix + content.removesuffix(opened).replace('\\"', '"').replace("\\'", "'")
-    return QUOTE + (" ".join(content.split()) if "\n" in content else content)
-
-
-def _plain_markup(text: str) -> str:
-    return QUOTE + " ".join(text.split()) if text.strip() else ""
 
 
 class Reading:
@@ -72,23 +29,14 @@ class Reading:
 
     def __init__(self, span: Span, syntax: Syntax, data: bytes) -> None:
         self.span, self.syntax, self.data = span, syntax, data
-        leaves, self.marks = walk(span.nodes, syntax)
+        leaves, self.marks = walk(span.nodes, syntax, data)
         docstrings = self._docstrings() if syntax.language.name == "python" else []
         self.comments = sorted(self.marks["comment"] + docstrings, key=lambda node: node.start_byte)
-        starts = [leaf.start_byte for leaf in leaves]
-        words = [
-            data[start : leaf.end_byte].decode(errors="replace") for start, leaf in zip(starts, leaves, strict=True)
-        ]
-        for node in self.marks["string"]:
-            index = bisect_left(starts, node.start_byte)
-            words[index] = _plain_markup(words[index]) if node.type == "jsx_text" else _plain_string(words[index])
-        for node in self.comments:
-            words[bisect_left(starts, node.start_byte)] = ""
-        kept = [index for index, word in enumerate(words) if word not in _LAYOUT]
-        self.tokens = [words[index] for index in kept]
-        self.starts = [starts[index] for index in kept]
-        words.append("")
-        self.called = {position for position, index in enumerate(kept) if words[index + 1] == "("}
+        starts, words = spelt(leaves, self.marks, self.comments, data)
+        kept = [word not in _LAYOUT for word in words]
+        self.tokens = list(compress(words, kept))
+        self.starts = list(compress(starts, kept))
+        self.called = {position for position, word in enumerate(compress(words[1:], kept)) if word == "("}
         """The positions of the tokens that an opening parenthesis follows."""
         self.vocabulary = frozenset(self.tokens)
         body = syntax.body(span.function) if span.function else None
@@ -104,7 +52,7 @@ class Reading:
         return self.data[start - 1 : start] in b" \t\n" and b'"""' in self.data[start : start + 4].replace(b"'", b'"')
 
     def text(self, node: Node) -> str:
-        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
+        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def position(self, node: Node) -> int:
         return bisect_left(self.starts, node.start_byte)
@@ -149,7 +97,9 @@ class Reading:
 
     @property
     def names(self) -> set[str]:
-        return set(map(self.text, self.marks["name"]))
+        data = self.data
+        distinct = {data[node.start_byte : node.end_byte] for node in self.marks["name"]}
+        return {name.decode("utf-8", "replace") for name in distinct}
 
     @cached_property
     def strings(self) -> str:
@@ -182,9 +132,12 @@ class Reading:
     @cached_property
     def digests(self) -> tuple[str, str]:
         """With and without the comments."""
-        starts, marks = self.starts, self.marks
-        ends = [bisect_left(starts, node.end_byte) for node in (*marks["block"], *marks["arguments"], *marks["binary"])]
-        ends += [bisect_left(starts, node.start_byte) for node in marks["binary"]]
+        starts, marks, operations = self.starts, self.marks, self.marks["binary"]
+        if "|" in self.vocabulary:
+            # Python's grammar reads a union of types as an operation only inside parentheses.
+            operations = [node for node in operations if operator(node) != "|"]
+        ends = [bisect_left(starts, node.end_byte) for node in (*marks["block"], *marks["arguments"], *operations)]
+        ends += [bisect_left(starts, node.start_byte) for node in operations]
         code = digest("\0".join(self.tokens), repr(ends))
         remarks = "".join(map(self.text, self.comments)).translate(_COMMENT_MARKS)
         return (digest(code, remarks) if remarks else code), code

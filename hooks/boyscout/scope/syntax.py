@@ -45,6 +45,11 @@ def field(node: Node, *names: str) -> Node | None:
     return None
 
 
+def operator(node: Node) -> str:
+    found = field(node, "operator", "operators")
+    return found.type if found else ""
+
+
 def first_row(node: Node) -> int:
     return node.start_point[0]
 

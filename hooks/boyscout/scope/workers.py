@@ -16,11 +16,12 @@ Shared = TypeVar("Shared")
 Answer = TypeVar("Answer")
 
 _MOST_WORKERS_ON_WINDOWS = 61
+_CHUNKS_A_WORKER = 32
 
 
 def spread(work: Callable[[Job, Shared], Answer], jobs: Sequence[Job], shared: Shared, workers: int) -> list[Answer]:
     with ProcessPoolExecutor(min(workers, _MOST_WORKERS_ON_WINDOWS), initializer=_follow_parent) as pool:
-        return list(pool.map(work, jobs, repeat(shared)))
+        return list(pool.map(work, jobs, repeat(shared), chunksize=1 + len(jobs) // (workers * _CHUNKS_A_WORKER)))
 
 
 def _follow_parent() -> None:

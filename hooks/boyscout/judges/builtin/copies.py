@@ -12,7 +12,7 @@ from typing import NamedTuple
 from boyscout.judges.builtin.flaws import Site
 from boyscout.judges.builtin.rules import COPY
 from boyscout.judges.builtin.runs import GRAM, Run, Text, grown, is_call, variety
-from boyscout.scope.facts import Sign
+from boyscout.scope.facts import Sign, grams
 from boyscout.values import Place
 
 _STRIDE = 3
@@ -38,45 +38,53 @@ class Index:
     def __init__(self, known: Iterable[Site] = ()) -> None:
         self._places: defaultdict[str, list[tuple[Text, int]]] = defaultdict(list)
         for site in known:
-            self._add(site)
+            self._add(_text(site))
 
-    def _add(self, site: Site) -> Text:
-        facts = site.facts
-        text, shape = Text(site, facts.words, facts.shape), facts.shape
+    def _add(self, text: Text) -> None:
+        shape = text.shape
         for start in range(0, len(shape) - GRAM + 1, _STRIDE):
             places = self._places[shape[start : start + GRAM]]
             if len(places) < _RIVALS:
                 places.append((text, start))
-        return text
 
     def take(self, site: Site) -> Copy | None:
         """Add a unit, and return the most that it shares with any one other, or with itself."""
-        text = self._add(site)
+        text = _text(site)
+        starts = self._familiar(grams(text.shape, GRAM))
+        self._add(text)
         by_partner: defaultdict[Site, list[Run]] = defaultdict(list)
-        for run in self._runs(text):
+        for run in self._runs(text, starts):
             by_partner[run.other.site].append(run)
         telling = ((partner, _telling(runs)) for partner, runs in by_partner.items())
         shared = [runs for partner, runs in telling if runs and not _are_variants(site, partner)]
         return _copy(text, max(shared, key=_total)) if shared else None
 
-    def _runs(self, text: Text) -> Iterator[Run]:
+    def _familiar(self, pieces: list[str]) -> list[int]:
+        """Where a text has a piece that was seen before, elsewhere or in itself."""
+        firsts = dict(zip(reversed(pieces), range(len(pieces) - 1, -1, -1), strict=True))
+        if len(firsts) == len(pieces) and self._places.keys().isdisjoint(firsts):
+            return []
+        return [start for start, piece in enumerate(pieces) if piece in self._places or firsts[piece] < start]
+
+    def _runs(self, text: Text, starts: list[int]) -> Iterator[Run]:
         covered = tried = 0
-        for start, rivals in self._meetings(text):
-            if start < tried:
-                continue
-            run = max((grown(text, start, other, at, covered) for other, at in rivals), key=lambda run: run.size)
-            tried = run.start + run.length - GRAM
-            if run.size >= _LEAST_PIECE:
+        for start in starts:
+            run = self._longest(text, start, covered) if start >= tried else None
+            if run and run.size >= _LEAST_PIECE:
                 covered = tried = run.start + run.length
                 yield run
+            elif run:
+                tried = run.start + run.length - GRAM
 
-    def _meetings(self, text: Text) -> Iterator[tuple[int, list[tuple[Text, int]]]]:
-        """Each place in a text, with the earlier places that start in the same way."""
-        shape, places = text.shape, self._places
-        for start in range(len(shape) - GRAM + 1):
-            if rivals := places.get(shape[start : start + GRAM]):
-                earlier = [(other, at) for other, at in rivals if other is not text or at + GRAM <= start]
-                yield from [(start, earlier)] if earlier else ()
+    def _longest(self, text: Text, start: int, floor: int) -> Run | None:
+        rivals = self._places.get(text.shape[start : start + GRAM], ())
+        runs = [grown(text, start, other, at, floor) for other, at in rivals if other is not text or at + GRAM <= start]
+        return max(runs, key=lambda run: run.size, default=None)
+
+
+def _text(site: Site) -> Text:
+    facts = site.facts
+    return Text(site, facts.words, facts.shape)
 
 
 def _telling(runs: list[Run]) -> list[Run]:

@@ -10,6 +10,7 @@ from boyscout.judges.builtin.flaws import Flaw, Site
 from boyscout.judges.builtin.growth import gains
 from boyscout.judges.builtin.library import Library
 from boyscout.judges.builtin.losses import losses
+from boyscout.judges.builtin.rules import UNUSED
 from boyscout.judges.builtin.sides import Part, Side
 from boyscout.rubric import Rubrics
 from boyscout.scope.values import Edit, Outline, Scope
@@ -54,12 +55,19 @@ class Ledger:
 
     def _is_excused(self, flaw: Flaw) -> bool:
         """Code that the grammar did not understand before has no known debt to compare with."""
+        if flaw.sign.check == UNUSED and self._is_named_elsewhere(flaw.site):
+            return True
         if origin := self.origins.get(flaw.site):
             return not origin.facts.sound or self._follows_habit(flaw, origin.outline)
         edit = self._edits[flaw.site.outline]
         before = _parsed(edit.before)
         return before is not None and (
             flaw.site.short_name in self._unreadable(edit) or self._follows_habit(flaw, before)
+        )
+
+    def _is_named_elsewhere(self, site: Site) -> bool:
+        return any(
+            site.short_name in part.outline.source.text for part in self._new.parts if part.outline is not site.outline
         )
 
     def _follows_habit(self, flaw: Flaw, before: Outline) -> bool:

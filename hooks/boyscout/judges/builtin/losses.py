@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import median_low
 
 from boyscout.judges.builtin.flaws import Flaw, Site
 from boyscout.judges.builtin.rules import CONSTANT, INLINED, MERGED, RULES, UNNAMED
@@ -57,8 +56,9 @@ def _words(site: Site) -> set[str]:
 
 def _pastes(helper: Site, old: Site, new: Site) -> int:
     """How many times most of a helper's code is in a function, beyond what was there."""
-    gained: Counter[str] = new.pattern - old.pattern
-    return median_low([gained[gram] // count for gram, count in helper.pattern.items()] or [0])
+    gained = new.pattern - old.pattern
+    times = sorted(gained[gram] // count for gram, count in helper.pattern.items()) or [0]
+    return times[(len(times) - 1) // 2]
 
 
 def _is_involved(site: Site, rubrics: Rubrics) -> bool:

@@ -30,6 +30,7 @@ COPY = "copy"
 INLINED = "inlined-helper"
 MERGED = "merged-functions"
 UNNAMED = "unnamed-constant"
+UNUSED = "unused-function"
 DECISIONS = "decisions"
 CONSTANT = "constant"
 
@@ -150,7 +151,7 @@ RULES = {
         "Remove the variable, and keep the call only if it has an effect.",
         weight=0.5,
     ),
-    "unused-function": Rule(
+    UNUSED: Rule(
         "simplicity",
         "{subject} is private, and nothing in its file uses it.",
         "Remove it.",

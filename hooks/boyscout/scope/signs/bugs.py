@@ -9,9 +9,9 @@ from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
 from boyscout.scope.languages import word_set
-from boyscout.scope.reading import QUOTE, Reading
-from boyscout.scope.signs.flow import operator
-from boyscout.scope.syntax import Chain, field
+from boyscout.scope.reading import Reading
+from boyscout.scope.signs.tokens import QUOTE
+from boyscout.scope.syntax import Chain, field, operator
 
 _COMPARISONS = ("==", "===", "<", ">", "<=", ">=", "is", "&&", "||", "and", "or")
 _SIDE_EFFECTS = frozenset(("++", "--", "<-", "await", "yield"))

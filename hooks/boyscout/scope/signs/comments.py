@@ -9,8 +9,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
-from boyscout.scope.reading import QUOTE, Reading
+from boyscout.scope.reading import Reading
 from boyscout.scope.signs import history, prose
+from boyscout.scope.signs.tokens import QUOTE
 from boyscout.scope.syntax import first_row
 
 _DOCUMENTATION = ("///", "//!", "/**", "/*!", "#:", "##", "#!")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from boyscout.scope.facts import Sign
-from boyscout.scope.reading import ACCESSORS, QUOTE, Reading
+from boyscout.scope.reading import ACCESSORS, Reading
+from boyscout.scope.signs.tokens import QUOTE
 
 # A callee is named with what stands before its dot, unless its name alone says enough.
 _CALLEES = {

@@ -8,8 +8,9 @@ from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
 from boyscout.scope.languages import SCRIPT_LANGUAGES, word_set
-from boyscout.scope.reading import ACCESSORS, QUOTE, Reading
+from boyscout.scope.reading import ACCESSORS, Reading
 from boyscout.scope.signs.effects import prints_at
+from boyscout.scope.signs.tokens import QUOTE
 from boyscout.scope.syntax import field
 
 _ANY_ERROR = frozenset(

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
 from boyscout.scope.reading import Reading
-from boyscout.scope.syntax import ROUTINES, field, name_of, parameter_list, text
+from boyscout.scope.syntax import ROUTINES, field, name_of, operator, parameter_list, text
 
 LOGICAL = frozenset(("&&", "||", "and", "or"))
 EQUALITY = frozenset(("==", "===", "equals", "Equals"))
@@ -59,11 +59,6 @@ def signs(reading: Reading) -> Iterator[Sign]:
             yield reading.sign(
                 "long-constructor" if is_constructor else "long-parameters", routine.node, routine.name, count
             )
-
-
-def operator(node: Node) -> str:
-    found = field(node, "operator", "operators")
-    return found.type if found else ""
 
 
 class _Meter:

@@ -4,59 +4,56 @@ from __future__ import annotations
 
 import re
 
-from boyscout.scope.languages import word_set
-
 _PAST = """added changed updated modified refactored removed replaced renamed moved fixed switched rewrote rewritten
     extracted migrated simplified bumped increased reduced reverted"""
 _PRESENT = """use return handle support accept take call check include raise throw work skip validate compute count
     retry retrie cache log allow default delegate calculate need require"""
-_DID, _DO = ("|".join(verbs.split()) for verbs in (_PAST, _PRESENT))
+_DO = "|".join(_PRESENT.split())
 _OPENING = r"(?:^|[.:;(] ?|- )"
-_ASKED = r"(?:the )?(?:(?:code |pr )?review(?:er)?|(?:pr|user) (?:feedback|request)|ticket|task|pr\b)"
-# Compiling a pattern takes longer than reading a file, so each is tried only on a comment that has one of its words.
-_PATTERNS = (
-    (
-        word_set(_PAST),
-        rf"^(?:we |i )?(?:{_DID})(?::| (?:this|it|here from|from \S+ (?:\S+ )?to|per|as part|support|so|because"
-        r"|(?:to|for) (?:use|handle|support|fix|avoid|also|return|make|the new)|in (?:pr|v?\d|response))\b)"
-        r"|^(?:we |i )?(?:refactored|rewrote|rewritten)\b"
-        r"|^(?:fixed|removed|replaced|changed|added|updated) (?:the|an?) "
-        r"|\b(?:was|were|been) refactored\b|\b(?:changed|switched|updated|renamed|bumped) from \S+ to\b",
-    ),
-    (
-        word_set("now"),
-        rf"{_OPENING}(?:(?:this|it|function|method) ){{0,2}}now (?:also |correctly |properly )?(?:(?:{_DO})s|using)\b"
-        rf"|\bwe now (?:{_DO})\b[^.]*\binstead\b|\b(?:is|are) now (?:handled|done) (?:by|in)\b",
-    ),
-    (
-        word_set("previously formerly originally used"),
-        rf"{_OPENING}(?:previously|formerly|originally)(?:,| (?:this|we|it|the|was|used|returned)\b)"
-        r"|\b(?:this|we) (?:was |were )?(?:previously|formerly|originally) (?:an?|used|returned|did|had|in)\b"
-        r"|\b(?:this|we|it)(?: function| method| code)? used to\b|\bused to be\b",
-    ),
-    (word_set("longer"), rf"^(?:this |we )?no longer (?:{_DO})(?:s|ed)?\b"),
-    (
-        word_set("requested review reviewer feedback request task ticket sprint"),
-        rf"\b(?:as requested (?:in|by)|per|after|in response to) {_ASKED}(?: comments?| feedback)?(?:[.,:;)]|$)"
-        r"|\bas (?:the user )?requested$|\b(?:task|sprint) #?\d",
-    ),
-    (
-        word_set("new old update before was refactor"),
-        r"^(?:new|update|old):|\b(?:the|from) old (?:implementation|approach|logic|code)\b"
-        r"|^(?:new|old) (?:implementation|approach|logic)\b"
-        r"|\b(?:before|during) (?:this|the) (?:fix|commit|refactor)|\(was:? [\w.]+\)",
-    ),
+_ASKED = r"(?:the )?(?:(?:code |pr )?review(?:er)?|(?:pr|user) (?:feedback|request)|ticket|task)"
+_FIRST_WORDS = (*_PAST.split(), *(f"we {verb}" for verb in _PAST.split()), "new:", "new ", "old", "update:")
+_CONFESSION = (
+    rf"^(?:we )?(?:{'|'.join(_PAST.split())})(?::| (?:this|it|here from|from \S+ (?:\S+ )?to|per|as part|support|so"
+    r"|because|(?:to|for) (?:use|handle|support|fix|avoid|also|return|make|the new)|in (?:pr|v?\d|response))\b)"
+    r"|^(?:we )?(?:refactored|rewrote|rewritten)\b|^(?:fixed|removed|replaced|changed|added|updated) (?:the|an?) "
+    r"|^(?:new|update|old):|^(?:new|old) (?:implementation|approach|logic)\b"
 )
+# Compiling a pattern takes longer than reading a file, so each is tried only on a comment that has one of its phrases.
+_PATTERNS = (
+    (("ed from ",), r"\b(?:changed|switched|updated|renamed|bumped) from \S+ to\b"),
+    (("refactor",), r"\b(?:was|were|been) refactored\b|\b(?:before|during) (?:this|the) refactor"),
+    (
+        ("now ",),
+        rf"{_OPENING}(?:(?:this|it|function|method) ){{0,2}}now (?:also |correctly |properly )?(?:(?:{_DO})s|using)\b"
+        r"|\bwe now \w+[^.]*\binstead\b|\b(?:is|are) now (?:handled|done) (?:by|in)\b",
+    ),
+    (
+        ("previously", "formerly", "originally"),
+        rf"{_OPENING}(?:previously|formerly|originally)(?:,| (?:this|we|it|the|was|used|returned)\b)"
+        r"|\b(?:this|we) (?:was |were )?(?:previously|formerly|originally) (?:an?|used|returned|did|had|in)\b",
+    ),
+    (("used to",), r"\b(?:this|we|it)(?: function| method| code)? used to\b|\bused to be\b"),
+    (("no longer",), rf"^(?:this |we )?no longer (?:{_DO})(?:s|ed)?\b"),
+    (
+        ("review", "feedback", "user request", "ticket", "per task", "per the task", "as requested"),
+        rf"\b(?:as requested (?:in|by)|per|after|in response to) {_ASKED}(?: comments?| feedback)?(?:[.,:;)]|$)"
+        r"|\bas (?:the user )?requested$",
+    ),
+    (("task ", "sprint "), r"^(?:task|sprint) #?\d|\((?:task|sprint) #?\d"),
+    ((" old ",), r"\b(?:the|from) old (?:implementation|approach|logic|code)\b"),
+    (("(was", "before th"), r"\(was:? [\w.]+\)|\bbefore (?:this|the) (?:fix|commit)\b"),
+)
+_BY_PHRASE = [(phrase, pattern) for phrases, pattern in _PATTERNS for phrase in phrases]
 _RELEASE_NOTES = (".. version", "@since", "deprecated", "compatib", "legacy")
-_PUNCTUATION = str.maketrans(":,(;.", "     ")
 
 
 def narration(said: str, is_documentation: bool) -> str:
     """The words in which a comment tells how the code came to be. An API's release notes are meant to."""
     lower = said.lower()
-    words = lower.translate(_PUNCTUATION).split()
-    for triggers, pattern in _PATTERNS:
-        found = None if triggers.isdisjoint(words) else re.search(pattern, lower)
+    patterns = [_CONFESSION] if lower.startswith(_FIRST_WORDS) else []
+    patterns += [pattern for phrase, pattern in _BY_PHRASE if phrase in lower]
+    for pattern in patterns:
+        found = re.search(pattern, lower)
         if found and not (is_documentation and " in " in found[0]) and not any(map(lower.count, _RELEASE_NOTES)):
             return said[found.start() : found.end()].strip(".;:(,- ")
     return ""

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from boyscout.scope.facts import Sign
-from boyscout.scope.reading import QUOTE, Reading
+from boyscout.scope.reading import Reading
+from boyscout.scope.signs.tokens import QUOTE
 
 _PLAIN_NUMBERS = frozenset((*range(11), 12, 16, 24, 32, 60, 64, 100, 128, 255, 256, 1000, 1024, 0.5))
 _HTTP_STATUSES = frozenset((200, 201, 204, 301, 302, 304, 400, 401, 403, 404, 405, 500))
