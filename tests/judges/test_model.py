@@ -223,3 +223,12 @@ def test_only_a_private_class_may_lose_its_constructor(shop, model, name, code):
     shop.commit({"shop.py": f"{old}\n\n" + CLEAN.replace('item["price"]', f'{name}(item["price"]).price')})
     model.script = Scripted(Assessment=faulting("self.price", "simplicity"), Refactoring={"edits": [edit], "bugs": []})
     assert shop.boyscout("improve", "shop.py").returncode == code
+
+
+@pytest.mark.parametrize(("quote", "kept"), [("items)  # type: ignore", False), ("def subtotal", True)])
+def test_only_a_suppression_that_is_faulted_may_go(shop, model, quote, kept):
+    shop.commit({"shop.py": CLEAN.replace("items)\n", "items)  # type: ignore\n")})
+    edit = {"path": "shop.py", "old": "  # type: ignore", "new": ""}
+    model.script = Scripted(Assessment=faulting(quote, "idiom"), Refactoring={"edits": [edit], "bugs": []})
+    shop.boyscout("improve", "shop.py")
+    assert ("ignore" in shop.read("shop.py")) == kept

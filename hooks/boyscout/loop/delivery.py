@@ -13,6 +13,7 @@ from boyscout.loop.values import Files
 from boyscout.records import Records
 from boyscout.records.files import ignored_folder, replace
 from boyscout.scope.hunks import hunks
+from boyscout.scope.languages import language_of
 from boyscout.values import Source, digest
 
 
@@ -31,6 +32,12 @@ def save_patch(records: Records, judged: Files, files: Files) -> Path:
 def changed_lines(judged: Files, files: Files) -> int:
     pairs = ((Source(path, judged.get(path, b"")), Source(path, data)) for path, data in files.items())
     return sum(len(hunk.old) + len(hunk.new) for old, new in pairs for hunk in hunks(old.lines, new.lines))
+
+
+def proof(files: Files) -> str:
+    """How a delivered refactor was checked, to end a sentence."""
+    has_code = any(map(language_of, files))
+    return "with the tests green before and after" if has_code else "but no test can prove that prose kept its meaning"
 
 
 def write(root: Path, judged: Files, files: Files) -> str:

@@ -80,7 +80,8 @@ def only_refactors(revision: Revision, scope: Sequence[Excerpt], scratch: Scratc
     for outline in revision.before:
         _rest_unchanged(outline, editable[outline.path], after[outline.path])
     definitions.kept(*revision, scratch)
-    if lost := _total(mutings, revision.before).keys() - _total(mutings, revision.after).keys():
+    faulted = {form for item in items for form in wording.suppressions_in(item)}
+    if lost := _total(mutings, revision.before).keys() - _total(mutings, revision.after).keys() - faulted:
         raise Rejected(f"it removes a suppression: {next(iter(lost))}")
     wording.comments_kept(*revision, items)
 

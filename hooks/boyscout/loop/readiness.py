@@ -25,6 +25,7 @@ from boyscout.scope.values import Outline
 from boyscout.values import Finding, Issue, Source
 
 _DIFF_REQUESTS = 5
+_CONTEXT_LINES = (1000, 100, 10)
 _SUITE_RUNS = 3
 _MESSAGE = "Repair what the task still needed"
 
@@ -54,9 +55,13 @@ class Bench(NamedTuple):
         return self.sendable(entry.path for pair in self.repo.between(base, tip) for entry in pair if entry)
 
     def diff(self, base: str, tip: str) -> str:
+        """With as much of the files as fits, since a requirement may be unmet on a line that nobody changed."""
         paths = self.changed(base, tip)
-        command = ("--literal-pathspecs", "diff-tree", "-p", "-M", "-U10", base, tip, "--", *paths)
-        text = Source("", self.repo.run(*command) if paths else b"").text
+        for lines in _CONTEXT_LINES:
+            command = ("--literal-pathspecs", "diff-tree", "-p", "-M", f"-U{lines}", base, tip, "--", *paths)
+            text = Source("", self.repo.run(*command) if paths else b"").text
+            if len(text) <= self.judge.request_size:
+                return text
         if len(text) > (limit := _DIFF_REQUESTS * self.judge.request_size):
             raise Stopped(f"its diff has {len(text):,} characters, past the limit of {limit:,}; see `request_size`")
         return text

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
+from boyscout.loop.assertions import mutings
 from boyscout.loop.values import Rejected
 from boyscout.scope.parse import comments
 from boyscout.scope.values import Outline
-from boyscout.values import Issue, squeeze
+from boyscout.values import Issue, Source, squeeze
 
 _STANDS_FOR_CODE = re.compile(
     r"""(?imx)
@@ -82,7 +83,13 @@ def _is_comment_line(line: str) -> bool:
 
 
 def _is_about_a_comment(item: Issue) -> bool:
-    return item.criterion == "documentation" or item.check == "commented-code" or "comment" in item.problem
+    is_said = item.criterion == "documentation" or item.check == "commented-code" or "comment" in item.problem
+    return is_said or bool(suppressions_in(item))
+
+
+def suppressions_in(item: Issue) -> set[str]:
+    """Those that a model quotes, and so faults. No built-in check is about one."""
+    return set() if item.check else set(mutings(Source("", item.quote.encode("utf-8", "replace"))))
 
 
 def _quotes(item: Issue, line: int, comment: str) -> bool:

@@ -100,5 +100,5 @@ def _deliver(session: Session, result: Result, judged: Files, outcome: Outcome) 
         commit = shell.git(root, "commit", "-m", "Refactor without changing behaviour", "--", *sorted(draft.files))
         steps += ["It is large, so review it and give it a commit of its own:", advice.staging(root, draft.files)]
         steps += [f"  {commit}"]
-    story = f"The best round is in your working tree: {lines} lines changed, with the tests green before and after."
+    story = f"The best round is in your working tree: {lines} lines changed, {delivery.proof(draft.files)}."
     return replace(result, repair=story, next_steps=tuple(steps)), True

@@ -67,7 +67,7 @@ def _deliver(session: Session, changes: ChangeSet, outcome: Outcome) -> _Repair:
         return _Repair(f"Only partly repaired: {outcome.best.summary}; {outcome.ended}.", patch=patch)
     if draft.unproved:
         return _Repair(f"A repair is offered but not applied, since it is unproved: {draft.unproved}.", patch=patch)
-    story = f"Repaired in {counted(len(outcome.rounds), 'round')}, with the tests green before and after."
+    story = f"Repaired in {counted(len(outcome.rounds), 'round')}, {delivery.proof(draft.files)}."
     if obstacle := delivery.write(root, judged, draft.files):
         return _Repair(f"{story} It was not written, since {obstacle}.", restored=True, patch=patch)
     return _Repair(story, True, patch, tuple(draft.files))
