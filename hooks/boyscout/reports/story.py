@@ -30,7 +30,7 @@ def of_run(entries: Sequence[Entry]) -> list[str]:
     when = first["when"].replace("T", " ").removesuffix("Z")
     outcome = f"{last['kind']}: {last['verdict']}" if last else "cut short"
     cost = summary.cost(_usage([last] if last else []))
-    heading = "  ".join(filter(None, (first["run"], f"{when} UTC", first["who"], outcome, cost)))
+    heading = " | ".join(filter(None, (first["run"], f"{when} UTC", first["who"], outcome, cost)))
     return [flowed(heading), *(f"    {flowed(line)}" for entry in entries for line in _lines(entry))]
 
 
@@ -42,8 +42,8 @@ def _lines(entry: Entry) -> list[str]:
     label = f"round {entry['number']}: " if "number" in entry else "stopped: " if kind == "round" else ""
     return [
         label + reason,
-        *(f"  - {_item(item)}" for item in items[:_MOST_ITEMS]),
-        *([f"  and {len(items) - _MOST_ITEMS} more"] if len(items) > _MOST_ITEMS else []),
+        *(f"- {_item(item)}" for item in items[:_MOST_ITEMS]),
+        *([f"and {len(items) - _MOST_ITEMS} more"] if len(items) > _MOST_ITEMS else []),
         *entry.get("remarks", []),
         *entry.get("allowances", []),
         *([f"suspected bugs: {', '.join(entry['findings'])}"] if entry.get("findings") else []),
