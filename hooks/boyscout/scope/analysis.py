@@ -29,8 +29,10 @@ from boyscout.scope.signs import (
 from boyscout.scope.signs.tokens import QUOTE
 from boyscout.scope.syntax import Syntax
 from boyscout.scope.units import Span, split
-from boyscout.values import Source
+from boyscout.values import Source, Unjudgeable
 
+MAX_TOKENS = 30_000
+_MAX_TOKENS_A_LINE = 2000
 _CODE_CHECKS = [module.signs for module in (flow, conditions, booleans, errors, results, effects, waste, bugs)]
 _FILE_CHECKS = (state.signs, literals.signs, names.signs, idioms.signs, flow.large_classes)
 _TEST_MARKS = frozenset(("test", "Test", "bench"))
@@ -69,6 +71,7 @@ class Analyser:
         signs = comments.signs(reading) if reading.comments else []
         if not sound or not (reading.span.function or marks["block"] or marks["lambda"]):
             return Facts(signs, "", "", [], size, sound, _is_test(reading))
+        _refuse_if_inhuman(reading)
         signs += [sign for check in _CODE_CHECKS for sign in check(reading)]
         return Facts(signs, *self._spell(reading), size, sound, _is_test(reading))
 
@@ -89,6 +92,14 @@ def _file_signs(readings: Sequence[Reading], data: bytes) -> Iterator[tuple[int,
         yield from check(readings)
     yield from imports.signs(readings, data)
     yield from layers.signs(readings, data)
+
+
+def _refuse_if_inhuman(reading: Reading) -> None:
+    span, size = reading.span, len(reading.tokens)
+    if size > _MAX_TOKENS_A_LINE * (span.end - span.start + 1):
+        raise Unjudgeable(f"is minified (line {span.start + 1})")
+    if size > MAX_TOKENS:
+        raise Unjudgeable(f"has a function of more than {MAX_TOKENS:,} tokens (line {span.start + 1})")
 
 
 def _blanks(reading: Reading) -> dict[str, str]:

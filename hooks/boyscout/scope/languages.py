@@ -26,10 +26,10 @@ ROLES = {
         extern_crate_declaration preproc_include using_directive namespace_use_declaration package_declaration
         package_clause package_header""",
     "annotation": "attribute_item decorator",
-    "comment": "comment line_comment block_comment multiline_comment documentation_comment",
+    "comment": "comment line_comment block_comment documentation_comment",
     "string": """string template_string string_literal raw_string_literal interpreted_string_literal char_literal
         character_literal rune_literal verbatim_string_literal interpolated_string_expression encapsed_string
-        multiline_string_literal heredoc heredoc_body nowdoc regex jsx_text""",
+        multiline_string_literal heredoc heredoc_body nowdoc regex jsx_text preproc_arg""",
     "name": "identifier variable_name shorthand_property_identifier shorthand_property_identifier_pattern",
     "block": """block statement_block compound_statement constructor_body statement_list colon_block function_body
         body_statement block_body then do""",
@@ -75,6 +75,8 @@ class Language(NamedTuple):
     holders: str = ""
     """Kinds of node, other than classes, that may hold functions which are units of their own."""
     assignment_declares: bool = False
+    giveaways: tuple[bytes, ...] = ()
+    """What shows that the last grammar should be tried first, since the first would misread the file without error."""
 
 
 _JAVASCRIPT = Language(
@@ -99,6 +101,7 @@ _C = Language(
     lenient=True,
     wrappers="template_declaration",
     holders="preproc_if preproc_ifdef preproc_else preproc_elif preproc_elifdef ERROR",
+    giveaways=(b"\nnamespace ", b"\nclass "),
 )
 
 LANGUAGES = (

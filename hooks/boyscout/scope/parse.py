@@ -17,8 +17,8 @@ from boyscout.scope.units import split
 from boyscout.scope.values import Unit
 from boyscout.values import Source, Unjudgeable
 
-MAX_NODES = 750_000
-_MAX_CPU_SECONDS = 2.5
+MAX_NODES = 500_000
+_MAX_CPU_SECONDS = 2
 _CHUNK = 4096
 _BRACKETS = (("{", "}"), ("(", ")"), ("[", "]"))
 
@@ -77,7 +77,8 @@ def _is_plausible(tree: Tree, syntax: Syntax, data: bytes) -> bool:
 def parsed(source: Source) -> tuple[Tree, Syntax]:
     language, data = _language(source.path), source.text.encode()
     attempts = []
-    for name in language.grammars:
+    is_given_away = any(sign in b"\n" + data for sign in language.giveaways)
+    for name in language.grammars[:: -1 if is_given_away else 1]:
         tree = _parse_in_time(_grammar(name), data)
         attempts.append((tree, _syntax(language.suffixes[0], name)))
         if not tree.root_node.has_error:

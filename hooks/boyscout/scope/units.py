@@ -11,7 +11,7 @@ from boyscout.scope.syntax import ROUTINES, Syntax, field, first_row, last_row, 
 from boyscout.scope.values import Kind
 from boyscout.values import Unjudgeable
 
-MAX_UNITS = 20_000
+MAX_UNITS = 10_000
 MAX_SCOPES = 100
 _TOP_LEVEL = "(top level)"
 _NAME_LENGTH = 80

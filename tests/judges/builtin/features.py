@@ -14,8 +14,16 @@ SUFFIXES = {"tsx": "ts", **{file.stem: file.stem for file in sorted(FOLDER.glob(
 class Feature(NamedTuple):
     path: str
     check: str
-    before: str
-    after: str
+    module: str
+    code: str
+
+    @property
+    def before(self):
+        return self.module.replace("@FEATURE", "")
+
+    @property
+    def after(self):
+        return self.module.replace("@FEATURE", self.code)
 
     def __str__(self):
         return f"{self.path}-{self.check}"
@@ -25,8 +33,7 @@ def _features(suffix, stem):
     module, *sections = (FOLDER / f"{stem}.txt").read_text(encoding="utf-8").split("\n--- ")
     for section in sections:
         heading, _, code = section.partition("\n")
-        before, after = (module.replace("@FEATURE", each.rstrip()) + "\n" for each in ("", code))
-        yield Feature(f"src/shop.{suffix}", heading.partition(":")[0], before, after)
+        yield Feature(f"src/shop.{suffix}", heading.partition(":")[0], module + "\n", code.rstrip())
 
 
 FEATURES = [feature for suffix, stem in SUFFIXES.items() for feature in _features(suffix, stem)]

@@ -87,9 +87,9 @@ class Flaw(NamedTuple):
 
     @property
     def severity(self) -> Severity:
-        if self.rule.measure and self.sign.size > self.limit_named("major"):
-            return "major"
-        return "minor" if self.debt else "nit"
+        if not self.debt:
+            return "nit"
+        return "major" if self.rule.measure and self.sign.size > self.limit_named("major") else "minor"
 
     def issue(self, new: bool) -> Issue:
         rule, sign, unit = self.rule, self.sign, self.site.unit

@@ -10,6 +10,7 @@ from boyscout.judges.builtin.flaws import Flaw, Site
 from boyscout.judges.builtin.rules import CONSTANT, INLINED, MERGED, RULES, UNNAMED
 from boyscout.rubric import Rubrics
 from boyscout.scope.facts import Sign
+from boyscout.scope.values import Outline
 
 _WRAPPER = 3
 _GROWN = ("complexity", "long-function")
@@ -67,16 +68,18 @@ def _is_involved(site: Site, rubrics: Rubrics) -> bool:
 
 
 def _unnamed(kept: dict[Site, Site]) -> Iterator[tuple[Site, Sign]]:
-    constants = {
-        outline: [sign.detail for facts in outline.facts.values() for sign in facts.signs if sign.check == CONSTANT]
-        for outline in {old.outline for old in kept}
-    }
+    constants = {outline: _constants(outline) for outline in {old.outline for old in kept}}
     for old, new in kept.items():
-        was, now = old.text, new.text
-        for name, _, value in (constant.partition(" ") for constant in constants[old.outline]):
-            if name in was and name not in now and _count(value, now) > _count(value, was):
-                line = now.count("\n", 0, now.index(value))
+        values, code = constants[old.outline], new.text
+        for name in sorted(values.keys() & (_words(old) - _words(new)) if values else ()):
+            if _count(values[name], code) > _count(values[name], old.text):
+                line = code.count("\n", 0, code.index(values[name]))
                 yield new, Sign(UNNAMED, line, line, name)
+
+
+def _constants(outline: Outline) -> dict[str, str]:
+    signs = (sign for facts in outline.facts.values() for sign in facts.signs if sign.check == CONSTANT)
+    return dict(sign.detail.split(" ", 1) for sign in signs)
 
 
 def _count(value: str, code: str) -> int:

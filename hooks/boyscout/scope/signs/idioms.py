@@ -38,9 +38,10 @@ _PATTERNS = {
 # In a file that keeps to the second token, the first is out of place.
 _HOUSE_STYLES = (("var", ("let", "const"), "legacy-var"), ("==", ("===", "!=="), "loose-equality"))
 _BUILT_INS = ("eval", "breakpoint", "var_dump")
-_BEFORE_A_NAME = (".", "->", "::", "=", "def", "function", "return")
+_BEFORE_A_NAME = (".", "->", "::", "=", "def", "function")
 _NULLS = frozenset(("null", "undefined"))
 _LOOK_AHEAD = 7
+_LOOP_BODY = 200
 _LEAST_HABIT = 3
 
 
@@ -71,20 +72,17 @@ def _is_excused(reading: Reading, position: int) -> bool:
     token, *after = reading.tokens[position : position + _LOOK_AHEAD]
     before = reading.tokens[position - 1] if position else ""
     if token == "in":
-        return not _only_indexes(reading, before, after[2:])
+        return not _only_indexes(reading.tokens[position : position + _LOOP_BODY], before, after[2:])
     if token == "debugger":
-        return (
-            not reading.data.startswith((b"debugger;", b"debugger\n"), reading.starts[position])
-            or before in _BEFORE_A_NAME
-        )
+        return not any(each.type == "debugger_statement" for block in reading.marks["block"] for each in block.children)
     if token in _BUILT_INS:
         return position not in reading.called or before in _BEFORE_A_NAME
     return before == "declare" or not _NULLS.isdisjoint(after[:1])
 
 
-def _only_indexes(reading: Reading, index: str, bound: list[str]) -> bool:
+def _only_indexes(loop: list[str], index: str, bound: list[str]) -> bool:
     """Whether a loop over `range(len(items))` does no arithmetic on the length, and then takes `items[index]`."""
-    code = " ".join(reading.tokens)
+    code = " ".join(loop)
     return {"-", "+", "//"}.isdisjoint(bound) and any(f"{name} [ {index} ]" in code for name in bound)
 
 

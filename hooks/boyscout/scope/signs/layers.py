@@ -26,10 +26,11 @@ def signs(readings: Sequence[Reading], data: bytes) -> Iterator[tuple[int, Sign]
     yield from _lone_abstractions(readings)
     private = _private_names(readings)
     is_closed = readings[0].syntax.language.name not in _OPEN_FILES
+    values = _passed_around(readings, private) if private else set()
     for index, name in private.items():
         if is_closed and is_only_mention(name, data):
             yield index, _sign("unused-function", readings[index])
-        elif _forwards_to(readings[index]) and _is_only_called(name, readings[index], readings):
+        elif name not in values and _forwards_to(readings[index]):
             yield index, _sign("needless-indirection", readings[index])
     if private and is_closed:
         yield from _splits(readings, private)
@@ -95,9 +96,15 @@ def _forwards_to(reading: Reading) -> str:
     return body[0] if parameters.issuperset(passed) and body[0] not in parameters else ""
 
 
-def _is_only_called(name: str, own: Reading, readings: Sequence[Reading]) -> bool:
+def _passed_around(readings: Sequence[Reading], private: dict[int, str]) -> set[str]:
     """A function that is passed as a value may be there to fit what takes it."""
-    return all(each.called.issuperset(each.positions(frozenset([name]))) for each in readings if each is not own)
+    names = frozenset(private.values())
+    return {
+        reading.tokens[position]
+        for reading in readings
+        for position in reading.positions(names & reading.vocabulary)
+        if position not in reading.called and position >= reading.body_start
+    }
 
 
 def _lone_abstractions(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:

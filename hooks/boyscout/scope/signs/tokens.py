@@ -15,6 +15,7 @@ from boyscout.values import Unjudgeable, digest
 MAX_DEPTH = 1000
 QUOTE = '"'
 _ATOMS = frozenset(("string", "comment", "name", "table"))
+_FREE_TEXT = ("jsx_text", "preproc_arg")
 _LEAST_TABLE = 50
 _LONGEST_PREFIX = 2
 _STRING = rb"""("[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*')"""
@@ -70,7 +71,7 @@ def spelt(leaves: list[Node], marks: Marks, comments: list[Node], data: bytes) -
     words = [data[start : leaf.end_byte].decode("utf-8", "replace") for start, leaf in zip(starts, leaves, strict=True)]
     for node in marks["string"]:
         index = bisect_left(starts, node.start_byte)
-        words[index] = _plain_markup(words[index]) if node.type == "jsx_text" else _plain_string(words[index])
+        words[index] = _plain_markup(words[index]) if node.type in _FREE_TEXT else _plain_string(words[index])
     for node in marks["table"]:
         words[bisect_left(starts, node.start_byte)] = _plain_table(data[node.start_byte : node.end_byte])
     for node in (*comments, *filter(None, map(_leading_bar, marks["union"]))):
