@@ -33,6 +33,7 @@ def parameters(count):
 METHOD = "    def step{n}(self):\n        if self.a{n}:\n            go{n}()"
 MODERN = lines("export function f{n}(a) {{ const b = a === {n}; return b; }}", 3) + "\n"
 GUARDED = "if a:\n    for item in b:\n        use(item)\nelse:\n    raise Error"
+REQUIRED = "if 'f{n}' not in a or a['f{n}'] is None or a['f{n}'].strip() == '':\n    b.append('no f{n}')"
 HANDLED = "try:\n    a()\nexcept {}:\n    {}"
 
 # The check, the language, and two bodies of a function.
@@ -132,6 +133,24 @@ IN_FUNCTIONS = [
     ),
     ("magic-value", "py", "a(b * 37, b + 37, 37 - b)", "a(b * 100, b + 100, 100 - b)"),
     ("magic-numbers", "py", "return a * 37 + b * 41 > 99", "limit = 37 * 41 * 99\nreturn a(limit)"),
+    (
+        "magic-numbers",
+        "py",
+        "return a.status == 2 or a.status == 3 or b.role == 4",
+        "return a.size == 2 or a.size == 3 or b.size == 4",
+    ),
+    ("magic-numbers", "js", lines("if (a.p > {n}) b = 0.{n}5;", 3), lines("a.go({{ rate: 0.{n}5 }}, b + 1);", 3)),
+    ("forced-values", "rs", "a.p().unwrap().q().unwrap().r().unwrap()", "a.p()?.q()?.r().unwrap()"),
+    ("discarded-error", "go", "json.Unmarshal(a, &b)", "return json.Unmarshal(a, &b)"),
+    (
+        "deep-nesting",
+        "js",
+        "if (a) b(() => { if (a.p) b(() => { if (a.q) go(); }); });",
+        "b(() => { b(() => { b(() => { if (a) go(); }); }); });",
+    ),
+    ("copy", "py", lines(REQUIRED, 3), lines(REQUIRED, 2)),
+    ("global-state", "js", "globalThis.last = a;", "return globalThis.last;"),
+    ("type-escape", "ts", "const c: any = a; return c;", "const c: unknown = a; return c;"),
     ("type-escape", "ts", "return a as any;", "return a as B;"),
     ("dynamic-code", "js", "return eval(a);", "return b.eval(a);"),
     (

@@ -27,7 +27,7 @@ class Copy(NamedTuple):
     sign: Sign
     original: Place
     is_whole: bool
-    """Whether it has most of what another function does."""
+    """Whether it has most of what another function does, or one passage of its own three times."""
     is_call: bool
     """Whether it is all of that function with only its variables renamed, so that a call could stand in its place."""
 
@@ -127,4 +127,9 @@ def _copy(text: Text, runs: list[Run]) -> Copy:
     # Overloads, and methods that implement the same interface, are alike for a reason.
     is_callable = other.short_name != site.short_name and site.unit.kind == other.unit.kind == "function"
     is_whole = is_callable and size >= _MOST_OF_IT * variety(run.other.shape)
-    return Copy(sign, original, is_whole, is_callable and is_call(text, run))
+    is_thrice = other == site and sum(_has_same_original(run, each) for each in runs) > 1
+    return Copy(sign, original, is_whole or is_thrice, is_callable and is_call(text, run))
+
+
+def _has_same_original(one: Run, other: Run) -> bool:
+    return other.size >= _LEAST_RUN and abs(one.other_start - other.other_start) <= _LONGEST_GAP

@@ -10,6 +10,7 @@ from boyscout.judges.builtin.rules import COPY, DECISIONS
 from boyscout.values import squeeze
 
 _FLOW = ("complexity", "deep-nesting")
+_MOSTLY = 2 / 3
 _LONGEST_QUOTE = 500
 
 # The earlier form of a flaw is the same lines in the same function, or anywhere, or else the same kind there.
@@ -67,7 +68,7 @@ def _pasted(flaw: Flaw, earlier: Flaw | None, origin: Site) -> float | None:
     """Only what was written counts: a small edit that makes two old relatives more alike has pasted nothing."""
     was = earlier.sign.size if earlier and earlier.is_raised else 0
     size = min(flaw.sign.size - was, (flaw.site.pattern - origin.pattern).total())
-    is_plain = flaw.is_plain and not was and size >= flaw.rubric.limits["helper_tokens"]
+    is_plain = flaw.is_plain and not was and size >= _MOSTLY * flaw.sign.size
     return flaw._replace(sign=flaw.sign._replace(size=size), is_plain=is_plain).debt or None
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
+from boyscout.scope.languages import SCRIPT_LANGUAGES
 from boyscout.scope.reading import Reading
 from boyscout.scope.syntax import ROUTINES, field, name_of, operator, parameter_list, text
 
@@ -54,7 +55,7 @@ def signs(reading: Reading) -> Iterator[Sign]:
         yield from (reading.sign(check, routine.node, routine.name, size) for check, size in measures.items() if size)
         if routine.deepest and routine.depth > 1:
             yield reading.sign("deep-nesting", routine.deepest, routine.name, routine.depth)
-        if (count := _parameter_count(reading, routine.node)) > 1:
+        if (count := parameter_count(reading, routine.node)) > 1:
             is_constructor = "constructor" in routine.node.type or name_of(routine.node) in _CONSTRUCTORS
             yield reading.sign(
                 "long-constructor" if is_constructor else "long-parameters", routine.node, routine.name, count
@@ -129,7 +130,9 @@ class _Meter:
         if role == "lambda" and parent and parent.type in _CALLBACK_PLACES and self.reading.span.function:
             if self._is_iteration(node):
                 return self._branch(node, "loop", level)
-            return level._replace(end=node.end_byte, nesting=level.nesting + 1)
+            # Callbacks and conditions that hold one another in turn make a pyramid.
+            is_step = level.depth > 0 and self.syntax.language.name in SCRIPT_LANGUAGES
+            return _Level(node.end_byte, level.routine, level.nesting + 1, level.depth + is_step)
         name = name_of(node) or (name_of(parent) or text(field(parent, "left", "key", "pattern")) if parent else "")
         self.routines.append(_Routine(node, name[:80] or "the inner function"))
         return _Level(node.end_byte, self.routines[-1], 0, 0)
@@ -139,7 +142,7 @@ class _Meter:
         return position > 0 and self.reading.tokens[position - 1].startswith(_ITERATORS)
 
 
-def _parameter_count(reading: Reading, function: Node) -> int:
+def parameter_count(reading: Reading, function: Node) -> int:
     """Options that can only be passed by name do not count, nor does a list that another declaration dictates."""
     listed = parameter_list(function) if reading.syntax.role(function) in ROUTINES else None
     if listed is None or not _OVERRIDES.isdisjoint(reading.tokens[: reading.position(listed)][-50:]):

@@ -40,7 +40,11 @@ _PATTERNS = (
         r"|\bas (?:the user )?requested$",
     ),
     (("task ", "sprint "), r"^(?:task|sprint) #?\d|\((?:task|sprint) #?\d"),
-    ((" old ",), r"\b(?:the|from) old (?:implementation|approach|logic|code)\b"),
+    (
+        (" old ", "previous imp"),
+        r"\b(?:the|from) (?:old (?:implementation|approach|logic|code)|previous implementation)\b",
+    ),
+    (("was added",), r"\bthis (?:\w+ )?was added (?:to fix|because|after|as part)\b"),
     (("(was", "before th"), r"\(was:? [\w.]+\)|\bbefore (?:this|the) (?:fix|commit)\b"),
 )
 _BY_PHRASE = [(phrase, pattern) for phrases, pattern in _PATTERNS for phrase in phrases]

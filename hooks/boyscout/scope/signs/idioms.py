@@ -11,7 +11,7 @@ from boyscout.scope.syntax import field, parameter_list
 
 # Runs of tokens, which leave out parentheses, commas and semicolons. The check looks for the first token of each.
 _SCRIPT = {"debugger": "debug-leftover", "eval": "dynamic-code"}
-_TYPED = {**_SCRIPT, "as any": "type-escape"}
+_TYPED = {**_SCRIPT, "as any": "type-escape", ": any": "type-escape"}
 _BOOLEAN = {"== true": "boolean-comparison", "== false": "boolean-comparison"}
 _PATTERNS = {
     "python": {

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from boyscout.scope.facts import Sign
 from boyscout.scope.languages import SCRIPT_LANGUAGES, word_set
 from boyscout.scope.reading import Reading
+from boyscout.scope.signs.flow import parameter_count
 from boyscout.scope.syntax import is_only_mention, parameter_list
 
 _AROUND_A_CALL = word_set("{ } return = => self this $this . -> end")
@@ -15,7 +15,6 @@ _DICTATED = word_set("@ [ #[ inline operator extern override")
 _CALLED_BY_THE_RUNTIME = word_set("readObject writeObject readResolve writeReplace main init constructor")
 # What is private in these languages may still be used from another file.
 _OPEN_FILES = ("go", "rust", "javascript", "ruby")
-_ITSELF_AND_ONE = 2
 _ABSTRACT = word_set("interface abstract ABC trait")
 _PUBLISHED = word_set("export pub public sealed")
 
@@ -32,8 +31,7 @@ def signs(readings: Sequence[Reading], data: bytes) -> Iterator[tuple[int, Sign]
             yield index, _sign("unused-function", readings[index])
         elif name not in values and _forwards_to(readings[index]):
             yield index, _sign("needless-indirection", readings[index])
-    if private and is_closed:
-        yield from _splits(readings, private)
+    yield from _splits(readings, private)
 
 
 def _sign(check: str, reading: Reading) -> Sign:
@@ -41,11 +39,13 @@ def _sign(check: str, reading: Reading) -> Sign:
 
 
 def _splits(readings: Sequence[Reading], private: dict[int, str]) -> Iterator[tuple[int, Sign]]:
-    names = frozenset(private.values())
-    mentions = Counter(name for reading in readings for name in names & reading.vocabulary)
+    """Public functions that are only another name for a neighbour. A comment may say why there are two."""
+    names = {reading.span.name for reading in readings if reading.span.function}
     for index, reading in enumerate(readings):
-        is_only_caller = index not in private and mentions[_forwards_to(reading)] == _ITSELF_AND_ONE
-        if is_only_caller and not _is_dictated(reading):
+        target = "" if index in private or reading.comments else _forwards_to(reading)
+        neighbour = f"{reading.span.owner}.{target}".lstrip(".")
+        is_alias = bool(target) and neighbour in names and neighbour != reading.span.name
+        if is_alias and _is_chosen(reading, reading.span.name.rpartition(".")[2]):
             yield index, _sign("needless-split", reading)
 
 
@@ -90,7 +90,7 @@ def _forwards_to(reading: Reading) -> str:
     if function is None or not calls or not (passed := reading.tokens_of(calls[-1])):
         return ""
     body = [token for token in reading.tokens[reading.body_start :] if token not in _AROUND_A_CALL]
-    if body[1:] != passed:
+    if body[1:] != passed or len(passed) != parameter_count(reading, function):
         return ""
     parameters = set(reading.tokens_of(parameter_list(function)))
     return body[0] if parameters.issuperset(passed) and body[0] not in parameters else ""

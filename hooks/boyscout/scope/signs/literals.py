@@ -19,6 +19,9 @@ _OPERATORS = frozenset(
 )
 _LONGEST_DECLARATION = 100
 _LONGEST_SUM = 4
+_SMALL_NUMBERS = frozenset("123456789")
+_KINDS_OF_THING = ("status", "state", "type", "kind", "mode", "role", "tier", "category")
+_MOST_SHOWN = 6
 _SHORTEST_STRING = 4
 _LONGEST_SHOWN = 40
 
@@ -31,11 +34,34 @@ def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
         firsts = {reading.tokens[position]: position for position in reversed(positions)}
         repeated = ((token, position) for token, position in firsts.items() if totals[token] > 1)
         yield from ((index, reading.sign_at("magic-value", at, _shown(token), totals[token])) for token, at in repeated)
-        if operands := {token: at for token, at in sorted(firsts.items()) if _is_operand(reading.tokens, at)}:
-            shown = ", ".join(operands)[:_LONGEST_SHOWN]
-            yield index, reading.sign_at("magic-numbers", min(operands.values()), shown, len(operands))
+        yield from ((index, sign) for sign in _numbers(reading, positions))
     blocks = ((index, reading) for index, reading in enumerate(readings) if reading.span.kind == "block")
     yield from ((index, sign) for index, reading in blocks for sign in _constants(reading))
+
+
+def _numbers(reading: Reading, magic: list[int]) -> Iterator[Sign]:
+    tokens = reading.tokens
+    assigned = Counter(tokens[at - 2] for at in magic if tokens[at - 1] == "=")
+    # A variable that is given one number names it. One that is given several names none of them.
+    chosen = (
+        at for at in magic if tokens[at - 1] == "=" and assigned[tokens[at - 2]] > 1 and _is_bound(reading, at - 2)
+    )
+    positions = [*chosen, *_codes(reading), *(at for at in magic if _is_operand(tokens, at))]
+    if numbers := sorted({tokens[at] for at in positions}):
+        yield reading.sign_at("magic-numbers", min(positions), ", ".join(numbers[:_MOST_SHOWN]), len(numbers))
+
+
+def _is_bound(reading: Reading, position: int) -> bool:
+    """Whether a name is the target of an assignment, and not the label of an argument."""
+    return any(node.start_byte == reading.starts[position] for node in reading.marks["assign"][:_LONGEST_DECLARATION])
+
+
+def _codes(reading: Reading) -> Iterator[int]:
+    """Even a small number needs a name where it stands for a kind of thing."""
+    tokens = reading.tokens
+    for at in reading.positions(_SMALL_NUMBERS) if reading.marks["binary"] else ():
+        if tokens[at - 1] in _EQUALITY and tokens[at - 2].lower().endswith(_KINDS_OF_THING):
+            yield at
 
 
 def _is_operand(tokens: list[str], position: int) -> bool:

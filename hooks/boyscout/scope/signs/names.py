@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
 from boyscout.scope.reading import Reading
-from boyscout.scope.syntax import name_of
+from boyscout.scope.syntax import name_of, parameter_list
 
 _EMPTY_WORDS = frozenset(
     ("foo", "baz", "stuff", "thing", "things", "asdf", "blah", "dostuff", "doit", "dothing", "myvar")
@@ -47,9 +47,17 @@ def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
             yield index, reading.sign("naming-style", names[stray], stray)
         if vague := sorted(filter(_is_vague, names)):
             yield index, reading.sign("vague-name", names[vague[0]], ", ".join(vague[:4]))
-        letters = sorted(name for name in names if len(name.lstrip("$")) == 1 and name[-1] not in _CUSTOMARY_LETTERS)
-        if len(letters) > 1:
-            yield index, reading.sign("cryptic-names", names[letters[0]], ", ".join(letters), len(letters))
+        if len(letters := _letters(reading, names)) > 1:
+            yield index, reading.sign_at("cryptic-names", reading.body_start, ", ".join(letters), len(letters))
+
+
+def _letters(reading: Reading, variables: Iterable[str]) -> list[str]:
+    function = reading.span.function
+    short = {name for name in reading.vocabulary if len(name.lstrip("$")) == 1 and name.islower()}
+    if len(short) <= 1 or function is None:
+        return []
+    chosen = short.intersection([*variables, *reading.tokens_of(parameter_list(function))])
+    return sorted(name for name in chosen if name[-1] not in _CUSTOMARY_LETTERS)
 
 
 def _is_stray(name: str, custom: Counter[str], reading: Reading) -> bool:

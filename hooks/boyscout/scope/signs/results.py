@@ -1,4 +1,4 @@
-"""Errors that come back as values, in Go and Rust, and are thrown away."""
+"""Errors that come back as values, and are thrown away or forced."""
 
 from __future__ import annotations
 
@@ -18,10 +18,29 @@ _FALLIBLE = ("Unmarshal", "Marshal", "Atoi", "Parse", "ReadFile", "ReadAll", "Wr
 _LAST_WORDS = ("close", "remove", "write", "fprint", "print", "send", "try_send", "shutdown", "kill", "wait", "join")
 # The last result of these only says whether, or how much, was found.
 _LOOK_UPS = ("get", "cut", "load", "lookup", "decoderune", "split", "peek", "fprint", "write")
+_MUST_BE_CHECKED = frozenset(("Unmarshal", "WriteFile", "MkdirAll"))
+_FORCES = frozenset(("unwrap", "!!"))
+_MOST_FORCED = 2
 
 
 def signs(reading: Reading) -> Iterator[Sign]:
-    if reading.syntax.language.name not in ("go", "rust") or reading.vocabulary.isdisjoint(("_", "ok")):
+    if reading.syntax.language.name in ("go", "rust", "kotlin"):
+        yield from _thrown_away(reading)
+        yield from _unchecked(reading)
+        if len(forced := reading.positions(_FORCES)) > _MOST_FORCED:
+            yield reading.sign_at("forced-values", forced[0], size=len(forced))
+
+
+def _unchecked(reading: Reading) -> Iterator[Sign]:
+    for block in () if _MUST_BE_CHECKED.isdisjoint(reading.vocabulary) else reading.marks["block"]:
+        calls = (each for each in block.named_children if each.type == "expression_statement")
+        for call in calls:
+            if _MUST_BE_CHECKED.intersection(reading.tokens_of(call, 3)) and not is_explained(reading, call):
+                yield reading.sign("discarded-error", call)
+
+
+def _thrown_away(reading: Reading) -> Iterator[Sign]:
+    if reading.vocabulary.isdisjoint(("_", "ok")):
         return
     for node in (*reading.marks["declare"], *reading.marks["assign"]):
         if (check := _blank_check(reading, node)) and not is_explained(reading, node):

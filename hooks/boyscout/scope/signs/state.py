@@ -33,7 +33,7 @@ _CONTAINERS = (
 )
 _LONGEST_HEADING = 20
 _WRITES = frozenset(("=", "+=", "-=", "*=", "/=", "|=", "++", "--"))
-_THROUGH_THE_CLASS = ("self", "static", "cls")
+_THROUGH_THE_CLASS = (("self", "::"), ("static", "::"), ("cls", "."))
 _SET_UP = ("init", "main", "initializer", "initialize", "setup")
 
 
@@ -41,6 +41,9 @@ class _Shared(NamedTuple):
     variables: frozenset[str]
     containers: frozenset[str] = frozenset()
     """Those that a method such as `put` surely changes. On a client or a router it may mean anything."""
+
+
+_GLOBAL_OBJECTS = _Shared(frozenset(("$GLOBALS", "globalThis")))
 
 
 def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
@@ -75,7 +78,8 @@ def _shared_variables(reading: Reading) -> list[str]:
     if span.kind not in ("block", "class") or reading.marks["block"]:
         return []
     is_singleton = reading.syntax.language.name == "kotlin" and _in_object(span.nodes[-1])
-    if span.owner and "static" not in reading.vocabulary and not is_singleton:
+    is_class_table = reading.syntax.language.name == "python" and _is_container(reading)
+    if span.owner and "static" not in reading.vocabulary and not is_singleton and not is_class_table:
         return []
     last = next((node for node in reversed(span.nodes) if node.is_named), span.nodes[-1])
     names = [name for name, _ in reading.bindings] or [text(field(last, "name", "property")) or name_of(last)]
@@ -96,9 +100,7 @@ def _declared_global(reading: Reading) -> dict[str, int]:
     if reading.syntax.language.name == "ruby":
         marked = frozenset(word for word in reading.vocabulary if word.startswith(("$", "@@")))
         found.update(_written(reading, _Shared(marked, marked)))
-    if "$GLOBALS" in reading.vocabulary:
-        found.update(_written(reading, _Shared(frozenset(["$GLOBALS"]))))
-    return found
+    return found | _written(reading, _GLOBAL_OBJECTS)
 
 
 def _written(reading: Reading, shared: _Shared) -> dict[str, int]:
@@ -129,7 +131,7 @@ def _changed_positions(reading: Reading, shared: _Shared) -> Iterator[int]:
 def _root(reading: Reading, position: int) -> int:
     """The variable at the start of an assignment's target, past the class that it may be reached through."""
     first, *rest = reading.tokens[position : position + 3] or [""]
-    is_class = first == reading.span.owner.rpartition(".")[2] or (first in _THROUGH_THE_CLASS and rest[:1] == ["::"])
+    is_class = first == reading.span.owner.rpartition(".")[2] or (first, *rest[:1]) in _THROUGH_THE_CLASS
     if is_class and len(rest) == 2:
         return position + 2
     return min(position + (first in ("++", "--")), len(reading.tokens) - 1)

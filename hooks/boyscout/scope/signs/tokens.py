@@ -41,20 +41,19 @@ def _descend(top: Node, roles: dict[int, str], leaves: list[Node], marks: Marks,
     cursor = top.walk()
     down, right, up, role_of = cursor.goto_first_child, cursor.goto_next_sibling, cursor.goto_parent, roles.get
     depth = 0
-    while node := cursor.node:
+    while (node := cursor.node) and depth <= MAX_DEPTH:
         if role := role_of(node.kind_id):
             role = _table_role(node, data) if role == "collection" else role
             marks[role].append(node)
         if role not in _ATOMS and down():
             depth += 1
-            if depth > MAX_DEPTH:
-                raise Unjudgeable(f"nests more than {MAX_DEPTH:,} levels deep (line {first_row(node) + 1})")
             continue
         leaves.append(node)
         while not right():
             if not up():
                 return
             depth -= 1
+    raise Unjudgeable(f"nests more than {MAX_DEPTH:,} levels deep (line {first_row(node or top) + 1})")
 
 
 def _table_role(node: Node, data: bytes) -> str:
