@@ -88,7 +88,9 @@ def _label(node: Node) -> str:
 
 
 def _function_name(path: list[Node]) -> str:
-    name = next(filter(None, map(_label, path)), path[-1].type.replace("_", " "))
+    # Ruby's `private def name` is a call, which does not name the method.
+    labels = map(_label, path[-1:] if path[-1].type == "method" else path)
+    name = next(filter(None, labels), path[-1].type.replace("_", " "))
     receiver = field(path[-1], "receiver")
     if receiver and receiver.named_child_count:
         return text(field(receiver.named_children[0], "type")).lstrip("*").partition("[")[0] + "." + name

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from boyscout.judges.builtin.flaws import Flaw, Site
@@ -13,6 +13,7 @@ from boyscout.scope.facts import Sign
 from boyscout.scope.values import Outline
 
 _WRAPPER = 3
+_SLIGHT = 0.5
 _GROWN = ("complexity", "long-function")
 
 
@@ -27,20 +28,24 @@ def losses(logic: Sequence[Site], successors: Mapping[Site, Site], rubrics: Rubr
 
 
 def _dissolved(removed: list[Site], kept: dict[Site, Site], rubrics: Rubrics) -> Iterator[tuple[Site, Sign]]:
-    swallowed: defaultdict[Site, list[str]] = defaultdict(list)
+    swallowed: defaultdict[Site, list[Site]] = defaultdict(list)
     for helper, callers in _former_callers(removed, kept).items():
-        limits = rubrics.for_path(helper.outline.path).limits
-        pastes = {kept[old]: _pastes(helper, old, kept[old]) for old in callers}
-        hosts = [site for site, count in pastes.items() if count and len(helper.pattern) >= limits["helper_tokens"]]
-        if hosts and sum(pastes.values()) > 1:
-            yield hosts[0], Sign(INLINED, 0, 0, helper.short_name, sum(pastes.values()))
-        elif hosts:
-            swallowed[hosts[0]].append(f"`{helper.short_name}`")
-    # A function that did nothing but call one other has lost no structure.
-    had_work = {new for old, new in kept.items() if old.size_of("long-function", "") > _WRAPPER}
-    for site, names in swallowed.items():
-        if _is_involved(site, rubrics) and (len(names) > 1 or site in had_work):
-            yield site, Sign(MERGED, 0, 0, " and ".join(names))
+        is_worth_a_name = len(helper.pattern) >= rubrics.for_path(helper.outline.path).limits["helper_tokens"]
+        hosts = Counter({old: _pastes(helper, old, kept[old]) for old in callers if is_worth_a_name})
+        if hosts.total() > 1:
+            yield kept[hosts.most_common()[0][0]], Sign(INLINED, 0, 0, helper.short_name, hosts.total())
+        elif hosts.total():
+            swallowed[hosts.most_common()[0][0]].append(helper)
+    for old, helpers in swallowed.items():
+        if _is_involved(kept[old], rubrics) and _were_steps(old, helpers):
+            yield kept[old], Sign(MERGED, 0, 0, " and ".join(f"`{helper.short_name}`" for helper in helpers))
+
+
+def _were_steps(caller: Site, helpers: list[Site]) -> bool:
+    """No structure is lost where one of the two was slight beside the other."""
+    own, theirs = caller.facts.size, sum(helper.facts.size for helper in helpers)
+    had_work = len(helpers) > 1 or caller.size_of("long-function", "") > _WRAPPER
+    return had_work and theirs >= _SLIGHT * own
 
 
 def _former_callers(removed: list[Site], kept: dict[Site, Site]) -> dict[Site, list[Site]]:

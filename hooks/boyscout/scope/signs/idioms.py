@@ -73,6 +73,8 @@ def _is_excused(reading: Reading, position: int) -> bool:
     before = reading.tokens[position - 1] if position else ""
     if token == "in":
         return not _only_indexes(reading.tokens[position : position + _LOOP_BODY], before, after[2:])
+    if token == ":":
+        return reading.span.function is None
     if token == "debugger":
         return not any(each.type == "debugger_statement" for block in reading.marks["block"] for each in block.children)
     if token in _BUILT_INS:

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from boyscout.scope.facts import Sign
 from boyscout.scope.languages import word_set
 from boyscout.scope.reading import ACCESSORS, Reading
+from boyscout.scope.signs.tokens import QUOTE
 from boyscout.scope.syntax import field, name_of, parameter_list, text
 
 _MUTATORS = word_set(
@@ -34,6 +35,7 @@ _CONTAINERS = (
 _LONGEST_HEADING = 20
 _WRITES = frozenset(("=", "+=", "-=", "*=", "/=", "|=", "++", "--"))
 _THROUGH_THE_CLASS = (("self", "::"), ("static", "::"), ("cls", "."))
+_SAID_ONCE = ("warned", "didwarn", "loggederror", "loggedwarning", "haslogged")
 _SET_UP = ("init", "main", "initializer", "initialize", "setup")
 
 
@@ -50,8 +52,8 @@ def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
     shared = _shared(readings)
     for index, reading in enumerate(readings):
         if reading.span.function and (written := {**_declared_global(reading), **_written(reading, shared)}):
-            found = () if _sets_up(reading.span.name) else written.items()
-            yield from ((index, reading.sign_at("global-state", position, name)) for name, position in found)
+            names = (name for name in written if not _is_customary(reading.span.name, name))
+            yield from ((index, reading.sign_at("global-state", written[name], name)) for name in names)
 
 
 def _shared(readings: Sequence[Reading]) -> _Shared:
@@ -63,13 +65,17 @@ def _shared(readings: Sequence[Reading]) -> _Shared:
 
 
 def _is_container(declaration: Reading) -> bool:
-    tokens = declaration.tokens[:_LONGEST_HEADING]
+    tokens = [token for token in declaration.tokens[:_LONGEST_HEADING] if token[0] != QUOTE]
     is_literal = any(token == "=" and following in ("[", "{") for token, following in pairwise(tokens))
     return is_literal or any(token.lower().removesuffix("of").endswith(_CONTAINERS) for token in tokens)
 
 
-def _sets_up(name: str) -> bool:
-    return name.lower().replace("_", ".").replace(" ", ".").rpartition(".")[2] in _SET_UP
+def _is_customary(function: str, variable: str) -> bool:
+    """Setting a program up, filling a registry and warning only once all need state that outlives a call."""
+    name = function.lower().rpartition(".")[2]
+    if name.replace(" ", "_").rpartition("_")[2] in _SET_UP or name.startswith("register"):
+        return True
+    return any(word in variable.lower().replace("_", "") for word in _SAID_ONCE)
 
 
 def _shared_variables(reading: Reading) -> list[str]:
@@ -124,7 +130,8 @@ def _changed_positions(reading: Reading, shared: _Shared) -> Iterator[int]:
             yield root
     for position in reading.positions(shared.containers):
         following = [token for token in tokens[position + 1 : position + 3] if token not in ACCESSORS]
-        if following and following[0] in _MUTATORS and tokens[position - 1] not in ACCESSORS:
+        is_argument = reading.data.startswith(b")", reading.starts[position] + len(tokens[position]))
+        if following and following[0] in _MUTATORS and tokens[position - 1] not in ACCESSORS and not is_argument:
             yield position
 
 
