@@ -26,8 +26,8 @@ Job = dict[str, Source]
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes a great many objects and next to no cycles, so looking for those is an eighth of its time."""
+def collector_paused() -> Iterator[None]:
+    """Judging makes a great many objects and next to no cycles, so looking for those is an eighth of its time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -37,7 +37,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@collector_paused()
 def outlines(sources: Sequence[Source], cache: Cache) -> list[Outline | Unjudgeable]:
     keys = [_key(source) for source in sources]
     found: dict[str, Rows | Unjudgeable] = {key: cache.get(key) for key in set(keys)}
