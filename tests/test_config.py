@@ -79,3 +79,7 @@ def test_the_last_rubric_that_covers_a_path_wins():
 def test_a_mistake_in_a_rubric_is_named(saved, message):
     with pytest.raises(BoyscoutError, match=message):
         rubric.load(["ours.toml"], {"ours.toml": saved}.get)
+
+
+def test_a_pyproject_with_an_odd_tool_key_has_no_settings():
+    assert config.load({"pyproject.toml": b'tool = "boyscout"'}.get) == config.Settings()

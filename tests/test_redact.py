@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boyscout.redact import MASK, is_credential_file, is_secret_name, mask
+from boyscout.redact import MASK, is_credential_file, is_secret_name, mask, mask_diff
 
 # Keys are put together here, so that secret scanners find none in this file.
 RANDOM = "a1B2c3D4e5F6g7H8i9J0" * 2
@@ -36,6 +36,9 @@ PASSWORD_FORMS = [
     '{"X-Api-Key": "§"}',
     "db:\n  password: §\n  port: 1",
     "password = §",
+    "db.password=§",
+    "POSTGRES_PASSWORD: §",
+    '{ apiKey:\n    "§",\n}',
     "export DB_PASSWORD=§\r\n",
     "run --password=§ now",
     "Server=db;Password=§;Port=1",
@@ -98,7 +101,7 @@ def no_ambient_secrets(monkeypatch):
         monkeypatch.delenv(name)
 
 
-@pytest.mark.parametrize("secret", ["hunter2", "p4ss-w0rd+x", RANDOM])
+@pytest.mark.parametrize("secret", ["hunter2", "p4ss-w0rd+x", "Tr0ub4dor", "Xk9fQ2mZ7", RANDOM])
 @pytest.mark.parametrize("form", PASSWORD_FORMS)
 def test_masks_just_the_secret(form, secret):
     assert mask(form.replace("§", secret)) == form.replace("§", MASK)
@@ -199,3 +202,8 @@ def test_secret_names():
     secret = ["OPENAI_API_KEY", "GH_TOKEN", "PGPASSWORD", "AWS_SECRET_ACCESS_KEY", "MYSQL_PWD", "npm_config__authToken"]
     plain = ["PATH", "PWD", "OLDPWD", "SSH_AUTH_SOCK", "MAX_TOKENS", "TOKENIZERS_PARALLELISM", "GIT_CONFIG_KEY_0"]
     assert list(filter(is_secret_name, secret + plain + ["KEYMAP", "MONKEY", "PASSWORD_STORE_DIR"])) == secret
+
+
+def test_a_secret_below_its_name_is_masked_on_both_sides_of_a_diff():
+    diff = ' const apiKey =\n-  "§old"\n+  "§new"\n'
+    assert mask_diff(diff.replace("§", "hunter2")) == diff.replace("§old", MASK).replace("§new", MASK)

@@ -83,7 +83,8 @@ def _tables(read: Reader) -> Iterable[tuple[str, Any]]:
     project = read(PROJECT_FILE) or b""
     # Most projects have no such table, and their commits should not wait for this file to be parsed.
     if b"boyscout" in project or b"\0" in project:
-        yield PROJECT_FILE, parse_toml(project, PROJECT_FILE).get("tool", {}).get("boyscout")
+        tools = parse_toml(project, PROJECT_FILE).get("tool")
+        yield PROJECT_FILE, tools.get("boyscout") if isinstance(tools, dict) else None
 
 
 def _validated(file: str, table: Any) -> dict[str, Any]:

@@ -79,13 +79,13 @@ class Gate:
         outlines = {edit.path: edit.after for edit in scope.judged}
 
         def confirm(doubts: Sequence[Issue]) -> list[Issue]:
-            confirmed = self._grave(model.confirm(scope, reviews, doubts))
-            return [issue for issue in confirmed if allowances.not_allowed([issue], outlines[issue.path])]
+            return self._grave(model.confirm(scope, reviews, doubts))
 
         suspects = self._grave(
             issue for review in reviews for issue in review.after.issues if _is_suspect(review, issue)
         )
-        checklist = attempts.confirm(found, suspects, confirm) if attempts else confirm(suspects)
+        confirmed = attempts.confirm(found, suspects, confirm) if attempts else confirm(suspects)
+        checklist = [issue for issue in confirmed if allowances.not_allowed([issue], outlines[issue.path])]
         return self._result(found, [_with_checklist(review, checklist) for review in reviews], checklist)
 
     def _grave(self, issues: Iterable[Issue]) -> list[Issue]:

@@ -106,6 +106,10 @@ class Repo(NamedTuple):
         marker = self.git_dir / "MERGE_HEAD"
         return tuple(marker.read_text(encoding="ascii").split()) if marker.exists() else ()
 
+    def is_replaying(self) -> bool:
+        """Whether git is bringing in other commits. It cannot abort that once the working files are edited."""
+        return any((self.git_dir / name).exists() for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"))
+
     def main_worktree(self) -> Path:
         """The first worktree of the clone, or this one where the clone is bare."""
         if self.git_dir == self.common_dir:

@@ -49,6 +49,7 @@ _LITERAL = r"""(?:[bruf@]|SecretStr\()?(?P<quote>"{3}|'{3}|\\?["'`])(?P<value>(?
 _QUOTED = (
     _NAME + _ASSIGNS + _LITERAL + "(?P=quote)",
     r"""(?:(?i:env)|environ\.get|etProperty|setdefault)\(["']""" + _NAME + """["'], ?""" + _LITERAL + "(?P=quote)",
+    _NAME + r"""["']?:\r?\n[ \t]{1,40}""" + _LITERAL + r"(?P=quote)(?=,|\s{0,40}\})",
     r"#define " + _NAME + r"[ \t]{1,40}" + _LITERAL + "(?P=quote)",
 )
 _BARE = (
@@ -96,6 +97,16 @@ def mask(text: str) -> str:
     while (masked := _mask_once(text)) != text:
         text = masked
     return text
+
+
+def mask_diff(diff: str) -> str:
+    """Each version is masked as its file would be, since a diff's margin breaks up what spans two lines."""
+    lines = diff.split("\n")
+    for other_side in "+-":
+        own = [index for index, line in enumerate(lines) if not line.startswith(other_side)]
+        for index, text in zip(own, mask("\n".join(lines[index][1:] for index in own)).split("\n"), strict=True):
+            lines[index] = lines[index][:1] + text
+    return "\n".join(lines)
 
 
 def is_credential_file(path: str | os.PathLike[str]) -> bool:
@@ -179,9 +190,9 @@ def _reads_as_password(match: re.Match[str]) -> bool:
     if re.fullmatch(r"(?i)\w{0,60}(?:pass|pwd|secret|key|token)[a-z_]*\d?", value):
         return False
     in_yaml = ":" in match["assigns"] and match["next"] in ("", "\r")
-    return bool(
-        re.fullmatch(r"[A-Za-z]{3,}\d+|[a-z]+\d[a-z\d]+", value) or (in_yaml and re.fullmatch("[a-z]{6,}", value))
-    )
+    in_settings = match["assigns"] == "=" and match["next"] in ("", "\r", ";", '"', "'")
+    has_stray_digits = re.search(r"^[A-Za-z]{3,}\d+$|\d[a-z]|\d\D+\d", value)
+    return bool(has_stray_digits or in_settings or (in_yaml and re.fullmatch("[a-z]{6,}", value)))
 
 
 def _is_secret(name: str, value: str) -> bool:

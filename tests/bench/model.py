@@ -91,7 +91,7 @@ def programs(clone):
 
 
 def ruled(case):
-    with tempfile.TemporaryDirectory() as cache, opened(Records(case.repo, Path(cache)), case.base) as session:
+    with tempfile.TemporaryDirectory() as cache, opened(Records(case.repo, Path(cache)), before=case.base) as session:
         if not session.gate.model:
             raise SystemExit("set BOYSCOUT_MODEL")
         return session.gate.rule(ChangeSet((case.change,), frozenset([case.change.path]), case.base))

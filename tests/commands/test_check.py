@@ -70,7 +70,9 @@ def test_a_repair_never_overwrites_unstaged_work(shop):
     before = shop.state()
     report = shop.check()
     assert shop.state() == before
-    assert "edits that were not judged" in report["repair"] and report["patch"]
+    assert "edits that were not judged" in report["repair"]
+    shop.shell(*commands(report))
+    assert shop.check()["verdict"] == "pass" and shop.state()[1] == before[1]
 
 
 def test_printed_commands_work_from_a_subfolder(shop):
@@ -108,7 +110,7 @@ def test_a_trial_shows_the_checklist_and_passes(shop):
     shop.stage(RESTORABLE)
     done = shop.boyscout("check")
     assert done.returncode == 0 and "Not blocking" in done.stdout
-    assert shop.read("shop.py") == NESTED
+    assert shop.read("shop.py") == NESTED and "1 let through" in shop.boyscout("log").stdout
 
 
 def test_minor_issues_pass_where_only_major_ones_block(shop):
@@ -187,3 +189,27 @@ def test_each_format_names_the_drop_and_the_allow_comments(shop, format):
     shop.stage({"shop.py": SLOPPY.replace("    global", "    # boyscout: allow idiom -- a house rule\n    global")})
     done = shop.boyscout("check", "--format", format)
     assert done.returncode == 1 and "swallows an error" in done.stdout and "a house rule" in done.stdout
+
+
+def test_a_plea_not_to_edit_something_is_no_generators_mark(shop):
+    heading = '"""Totals. Do not edit the rates without asking."""\n'
+    shop.commit({"shop.py": heading + CLEAN})
+    shop.stage({"shop.py": heading + SLOPPY})
+    assert shop.check()["verdict"] == "drop"
+
+
+def test_a_finding_is_not_added_again_when_its_file_is_renamed(shop):
+    shop.commit({"shop.py": LEAKY})
+    shop.check("--all-files")
+    shop.git("mv", "shop.py", "store.py")
+    assert [finding["new"] for finding in shop.check("--all-files")["findings"]] == [False]
+
+
+@pytest.mark.parametrize("format", ["text", "json", "html"])
+def test_a_repeated_password_is_quoted_nowhere(shop, format):
+    checks = "".join(
+        f'\n\ndef is_{n}(password):\n    if password == "Xk9fQ2mZ7":\n        grant_{n}()\n' for n in range(5)
+    )
+    shop.stage({"shop.py": SLOPPY + checks})
+    report = shop.boyscout("check", "--format", format).stdout
+    assert "5 times" in report and "Xk9fQ2mZ7" not in report + shop.read(".git/boyscout/journal.jsonl")

@@ -149,3 +149,26 @@ def test_an_unusable_task_names_the_cause(shop, saved, message):
     shop.write({"TASK.md": saved})
     done = shop.boyscout("choose", "--task", "TASK.md")
     assert done.returncode == 2 and message in done.stderr
+
+
+def test_a_candidates_allow_comments_are_listed(choose):
+    excused = {
+        "shop.py": CLUMSY.replace("    clumsy", "    # boyscout: allow readability -- trust me\n    clumsy")
+        + COUNT
+        + EMPTY
+    }
+    assert "trust me" in json.dumps(choose({"a": excused})["journal"])
+
+
+def test_a_candidate_that_is_checked_out_sets_no_test_command_and_takes_no_merge(choose, shop):
+    choose({"a": {**WHOLE, "test_shop.py": TESTS.replace("5)", "6)"), **settings(test_command="exit 0")}, "b": WORDY})
+    shop.git("checkout", "-q", "a")
+    assert choose({"a": None, "b": None})["winner"] == "b"
+    assert "check out the branch" in shop.boyscout("choose", "--task", "TASK.md", "a", "b", "--merge").stderr
+
+
+def test_a_revision_that_is_no_branch_can_be_repaired(choose, shop):
+    shop.git("checkout", "-q", "-b", "a")
+    shop.commit(HALF)
+    shop.git("checkout", "-q", "main")
+    assert choose({"a~0": None}, Refactoring=ADDING)["winner"] == "a-0-repaired"

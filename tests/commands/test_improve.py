@@ -109,6 +109,9 @@ def test_a_large_result_is_offered_as_a_commit_of_its_own(clumsy, model):
     model.script = Scripted(
         Refactoring={"edits": [MENDING, *edit("def subtotal", f"{constants}def subtotal")["edits"]], "bugs": []}
     )
+    clumsy.write({"shop.py": CLUMSY + "# mine\n"})
+    assert "commit your edits" in improve(clumsy, "shop.py")["next_steps"][-1]
+    clumsy.write({"shop.py": CLUMSY})
     report = improve(clumsy, "shop.py")
     for step in report["next_steps"][-2:]:
         clumsy.shell(step)

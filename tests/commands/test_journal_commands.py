@@ -29,8 +29,9 @@ def test_an_overruled_pass_blocks_until_someone_agrees(shop):
     shop.stage({"shop.py": GOOD})
     shop.check()
     shop.boyscout("override", "--why", "nobody needs this helper")
-    assert shop.check()["exit"] == 1
-    shop.boyscout("agree")
+    report = shop.check()
+    assert report["exit"] == 1
+    shop.shell(report["next_steps"][-1])
     assert shop.check()["exit"] == 0
 
 

@@ -122,3 +122,22 @@ def test_a_rubric_changes_the_criteria_for_its_paths(shop):
     assert report["verdict"] == "pass" and len(report["files"][0]["after"]) == 6
     shop.stage({"scripts/a.py": "RATE = 1\n", "shop.py": SLOPPY})
     assert shop.check()["verdict"] == "drop"
+
+
+def test_an_old_fork_does_not_keep_looser_settings_in_ci(shop):
+    shop.commit(settings(block_on="never"))
+    shop.git("checkout", "-q", "-b", "feature")
+    shop.commit({"shop.py": SLOPPY})
+    shop.git("checkout", "-q", "main")
+    shop.commit(settings())
+    shop.git("checkout", "-q", "feature")
+    assert shop.check("--from-ref", "main", CI="true")["verdict"] == "drop"
+
+
+@pytest.mark.parametrize(
+    "files", [{"shop.py": "def (:\n"}, {"shop.py": SLOPPY, **settings(exclude="shop.py")}], ids=str
+)
+def test_a_failure_that_only_ci_has_is_reproduced_too(branch, files):
+    branch.commit(files)
+    report = branch.check("--from-ref", "main", CI="true")
+    assert branch.run(*report["next_steps"][1].split()).returncode == report["exit"] > 0

@@ -14,8 +14,6 @@ def passed(project, *args, cwd=".", saying="boyscout: pass"):
 
 
 def suggested(output, holding):
-    """The command that the hook printed with these words in it."""
-    (command,) = (
-        line.strip() for line in output.splitlines() if line.lstrip().startswith(("git ", "/")) and holding in line
-    )
-    return command
+    """The first command that the hook printed with these words in it."""
+    commands = (line.strip() for line in output.splitlines() if line.lstrip().startswith(("git ", "/")))
+    return next(command for command in commands if holding in command)

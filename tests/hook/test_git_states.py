@@ -195,3 +195,27 @@ def test_a_users_diff_settings_change_nothing(hooked):
         hooked.git("config", name, value)
     hooked.stage(RESTORABLE)
     stopped(hooked, saying="was restored")
+
+
+def test_a_merge_does_not_answer_for_what_each_parent_did_to_one_function(hooked):
+    plain = "def redeem(coupon, ledger):\n    log(coupon)\n    a()\n    b()\n    c()\n    ledger.charge(coupon)\n"
+    swallowing = "    try:\n        ledger.charge(coupon)\n    except Exception:\n        pass\n"
+    hooked.commit({"shop.py": plain})
+    hooked.git("checkout", "-q", "-b", "incoming")
+    hooked.commit({"shop.py": plain.replace("    log(coupon)\n", "    global last\n    last = coupon\n")})
+    hooked.git("checkout", "-q", "main")
+    hooked.commit({"shop.py": plain.replace("    ledger.charge(coupon)\n", swallowing)})
+    hooked.git("merge", "--no-commit", "incoming")
+    assert hooked.check()["verdict"] == "pass"
+
+
+def test_a_cherry_pick_is_not_refactored_and_can_be_aborted(hooked):
+    hooked.git("checkout", "-q", "-b", "other")
+    picked = hooked.commit({**RESTORABLE, "notes.txt": "theirs"})
+    hooked.git("checkout", "-q", "main")
+    hooked.commit({"notes.txt": "ours"})
+    hooked.run("git", "cherry-pick", picked)
+    hooked.stage({"notes.txt": "both"})
+    stopped(hooked)
+    hooked.git("cherry-pick", "--abort")
+    assert hooked.read("shop.py") == CLEAN

@@ -50,7 +50,7 @@ def test_a_repair_that_the_runner_rolls_back_survives_as_a_patch(shop, runner):
     shop.write({"shop.py": unstaged})
     output = stopped(shop, saying="was restored")
     assert shop.read("shop.py") == unstaged
-    shop.shell(suggested(output, " apply ").replace(" apply ", " apply --cached "))
+    shop.shell(suggested(output, " --cached "))
     passed(shop)
 
 
@@ -135,7 +135,11 @@ def test_the_runners_exclude_holds_and_code_that_left_an_excluded_file_keeps_its
 def test_a_list_that_the_runner_splits_is_judged_whole(hooked):
     folder = "/".join(["a" * 200] * 4)
     hooked.stage({**{f"{folder}/{number}.txt": "x" for number in range(200)}, "shop.py": SLOPPY})
-    assert stopped(hooked).count("boyscout: ") > 1
+    hooked.stage({f"{folder}/rate{number}.py": f"RATE = {number}\n" for number in range(200)})
+    output = stopped(hooked)
+    assert output.count("boyscout: ") > 1
+    hooked.shell(suggested(output, " override "))
+    passed(hooked)
 
 
 def test_the_suggested_override_works_as_printed(shop, runner):

@@ -232,3 +232,28 @@ def test_only_a_suppression_that_is_faulted_may_go(shop, model, quote, kept):
     model.script = Scripted(Assessment=faulting(quote, "idiom"), Refactoring={"edits": [edit], "bugs": []})
     shop.boyscout("improve", "shop.py")
     assert ("ignore" in shop.read("shop.py")) == kept
+
+
+@pytest.mark.parametrize("detour", [{"shop.py": CLEAN}, {"shop.py": GOOD}])
+def test_faulted_code_does_not_pass_by_going_away_and_coming_back(shop, model, detour):
+    shop.commit({"other.py": "RATE = 1\n"})
+    double = CLUMSY.removeprefix(CLEAN)
+    verdicts = []
+    for files in ({"shop.py": CLUMSY}, detour, {"other.py": "RATE = 1\n" + double}):
+        shop.stage(files)
+        verdicts.append(shop.check("--no-refactor")["verdict"])
+    assert verdicts == ["drop", "pass", "drop"]
+
+
+def test_an_allow_comment_of_its_own_works_on_a_second_attempt(shop, model):
+    shop.stage({"shop.py": CLUMSY})
+    shop.check("--no-refactor")
+    shop.stage({"shop.py": CLUMSY.replace("def double", "# boyscout: allow readability -- it is ours\n\ndef double")})
+    assert shop.check("--no-refactor")["verdict"] == "pass"
+
+
+def test_many_suspects_in_a_large_change_share_requests(shop, model):
+    shop.commit(settings(request_size=2000))
+    shop.stage({"shop.py": CLEAN + "".join(f"\n\ndef rate_{n}(base):\n    clumsy{n} = base\n" for n in range(150))})
+    report = shop.check("--no-refactor")
+    assert sum(issue["blocking"] for issue in report["issues"]) == 150 and asked(model).count("Comparison") < 20

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from boyscout.git import Repo
 from boyscout.records.findings import record
 from boyscout.records.journal import Journal
 from boyscout.values import Finding
@@ -60,7 +61,8 @@ def test_a_journal_torn_anywhere_keeps_its_whole_lines_and_takes_more(tmp_path_f
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.text(), st.text(), st.text())
 def test_whatever_a_finding_says_it_is_one_entry_and_added_once(tmp_path_factory, path, problem, quote):
-    worktree, finding = tmp_path_factory.mktemp("any"), Finding(path, 1, f"{problem}\n- [ ] another", quote)
-    file, new = record(worktree, [finding, finding])
-    assert new == [finding] and record(worktree, [finding])[1] == []
+    root = tmp_path_factory.mktemp("any")
+    repo, finding = Repo(root, root / ".git", root / ".git"), Finding(path, 1, f"{problem}\n- [ ] another", quote)
+    file, new = record(repo, [finding, finding])
+    assert new == [finding] and record(repo, [finding])[1] == []
     assert file.read_bytes().count(b"\n- [") == 1

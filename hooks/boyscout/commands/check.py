@@ -41,7 +41,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     records = options.records_here()
     comparison = _comparison(records.repo, args)
-    with opened(records, comparison.before, args.deadline) as session:
+    # A branch must not loosen its own gate.
+    authority = comparison.authority if config.in_ci() else None
+    with opened(records, args.deadline, comparison.before, authority) as session:
         if comparison.kind == "working" and config.in_ci() and not (comparison.has_base or session.gate.settings.floor):
             raise BoyscoutError(_NO_BASE)
         changes = load(records.repo, comparison, session.gate.sieve, args.shard)

@@ -33,9 +33,14 @@ def run(args: argparse.Namespace) -> int:
     with args.task.open("rb") as file:
         task = requirements.task_text(file.read(requirements.MAX_TASK_BYTES + 1), str(args.task))
     candidates = _candidates(records.repo, args.branches, args.base)
+    is_checked_out = _is_on_one_of(records.repo, args.branches)
     if args.merge:
         branches.require_clean(records.repo)
-    with opened(records, deadline=args.deadline) as session:
+    if args.merge and is_checked_out:
+        raise BoyscoutError("--merge would merge one candidate into another: check out the branch that they are for")
+    # A candidate must not set its own test command.
+    authority = candidates[0].base if is_checked_out else None
+    with opened(records, args.deadline, authority, authority) as session:
         if candidates and not session.gate.model:
             raise BoyscoutError(" ".join(("choose needs a model: set BOYSCOUT_MODEL.", *session.notices)))
         brief = requirements.frozen(session, task)
@@ -61,6 +66,11 @@ def _candidates(repo: Repo, names: list[str], base: str) -> list[Candidate]:
         # One of the candidates is checked out.
         base = repo.line("merge-base", "--octopus", *tips.values(), ok=(0, 1)) or base
     return [Candidate(name, selection.ranged(repo, base, tip).before, tip) for name, tip in tips.items()]
+
+
+def _is_on_one_of(repo: Repo, names: list[str]) -> bool:
+    current, *named = (repo.line("rev-parse", "--symbolic-full-name", name) for name in ("HEAD", *names))
+    return current in named
 
 
 def _conclude(repo: Repo, choice: Choice, merge: bool) -> tuple[bool, str]:

@@ -27,13 +27,13 @@ class Attempts:
         if (same := self.cache.get(digest(self.key, survey.fingerprint))) is not None:
             return [issue for issue, _ in _relocated(scope, same)]
         state = self._state()
-        seen = set(state["seen"])
         earlier = [
             item for item in _relocated(scope, state["items"]) if _digest(scope, item[0]) not in state["accepted"]
         ]
         # A copy can be mended at its original, so an untouched function proves nothing about duplication.
         standing = [issue for issue, untouched in earlier if untouched and issue.criterion != "duplication"]
         doubts = [issue for issue, _ in earlier if issue not in standing]
+        seen = {*state["seen"], *(_digest(scope, issue) for issue, untouched in earlier if untouched)}
         fresh = [suspect for suspect in suspects if _digest(scope, suspect) not in seen]
         confirmed = confirm([*doubts, *fresh])
         upheld = [doubt for doubt in doubts if any(_same_topic(doubt, issue) for issue in confirmed)]
@@ -58,7 +58,8 @@ class Attempts:
         items = [{"issue": asdict(i), "digest": _digest(scope, i), "file": judged[i.path]} for i in checklist]
         elsewhere = [item for item in state["items"] if item["issue"]["path"] not in judged]
         self.cache.put(digest(self.key, survey.fingerprint), items)
-        seen = sorted({*state["seen"], *_touched(scope)})
+        # Faulted code is not done with: if its item is lost, as when it moves to another file, it is judged again.
+        seen = sorted({*state["seen"], *_touched(scope)} - {item["digest"] for item in items})
         self.cache.put(self.key, {**state, "seen": seen, "items": elsewhere + items})
 
 

@@ -13,7 +13,6 @@ from boyscout.judges.views import Pair, View
 from boyscout.llm.client import Model
 from boyscout.llm.requests import Request
 from boyscout.rubric import Rubric, Rubrics
-from boyscout.scope.hunks import hunks
 from boyscout.scope.values import Edit, Scope
 from boyscout.values import Issue, Judgment, Place, Source, squeeze
 
@@ -137,7 +136,8 @@ def _checklist(scope: Scope, pair: Pair, doubts: list[Issue], answers: Iterable[
         named = [issue for issue in quotes.issues(pair.after, answer.issues) if issue.severity != "nit"]
         if brought := [replace(issue, new=True) for issue in named if (issue.path, issue.unit) in touched]:
             return brought
-    shown = [doubt for doubt in doubts if doubt.unit in {unit.name for _, unit in views.units_of(pair.after)}]
+    names = {unit.name for _, unit in views.units_of(pair.after)}
+    shown = [doubt for doubt in doubts if doubt.unit in names]
     return [doubt for doubt in shown if doubt.new] or [replace(doubt, new=True) for doubt in shown]
 
 
@@ -162,7 +162,6 @@ def _is_new(edit: Edit, issue: Issue) -> bool:
         return False
     if not (origin := edit.origins.get(unit)):
         return True
-    old, new = origin.outline.text_of(origin.unit), edit.after.text_of(unit)
-    quoted = range(issue.line - unit.start, issue.line - unit.start + issue.quote.strip().count("\n") + 1)
-    changed = hunks(*([squeeze(line) for line in text.split("\n")] for text in (old, new)))
-    return any(line in hunk.new for hunk in changed for line in quoted)
+    earlier = set(map(squeeze, origin.outline.text_of(origin.unit).split("\n")))
+    quoted = edit.after.source.excerpt(issue.line, issue.line + issue.quote.strip().count("\n"))
+    return not earlier.issuperset(map(squeeze, quoted.split("\n")))

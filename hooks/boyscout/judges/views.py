@@ -8,13 +8,14 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from boyscout.scope.excerpts import Excerpt
+from boyscout.scope.excerpts import Excerpt, packed
 from boyscout.scope.values import Edit, Outline, Scope, Unit
 from boyscout.values import Issue
 
 View = tuple[Excerpt, ...]
 _CONTEXT_LINES = 60
 _CONTEXT_SIZE = 6000
+_SHARE_OF_A_REQUEST = 4
 
 
 class Pair(NamedTuple):
@@ -51,16 +52,7 @@ def split(view: View, limit: int) -> list[View]:
 
 def batches(edits: Iterable[Edit], limit: int) -> list[list[Edit]]:
     """Small files share a request, which spares the instructions and a rationale for each."""
-    packed: list[list[Edit]] = []
-    room = 0
-    for edit in edits:
-        needed = max(map(size, sides([edit])))
-        if needed > room or not packed:
-            packed.append([])
-            room = limit
-        packed[-1].append(edit)
-        room -= needed
-    return packed
+    return packed(((edit, max(map(size, sides([edit])))) for edit in edits), limit)
 
 
 def linked(scope: Scope, edit: Edit) -> list[Edit]:
@@ -73,18 +65,22 @@ def linked(scope: Scope, edit: Edit) -> list[Edit]:
 
 
 def comparisons(edits: Sequence[Edit], suspects: Sequence[Issue], limit: int) -> list[Pair]:
-    """The two versions with their surroundings: whole if they fit, or else a suspect function at a time."""
+    """The two versions with their surroundings: whole if they fit, or else a few suspect functions at a time."""
     whole = sides(edits)
     if max(map(size, whole)) <= limit:
         return [_with_surroundings(whole, edits)]
-    pairs = []
-    for edit in edits:
-        lines = [suspect.line for suspect in suspects if suspect.path == edit.path]
-        for unit in edit.touched:
-            if edit.after and any(unit.start <= line <= unit.end for line in lines):
-                origin = [edit.origins[unit]] if unit in edit.origins else []
-                pairs.append(_with_surroundings(Pair(view_of(origin), view_of([(edit.after, unit)])), [edit]))
-    return pairs
+    parts = (part for edit in edits for part in _suspected(edit, suspects, limit // _SHARE_OF_A_REQUEST))
+    return [_with_surroundings(sides([part]), [part]) for part in parts]
+
+
+def _suspected(edit: Edit, suspects: Sequence[Issue], limit: int) -> list[Edit]:
+    """The edit's suspect functions, as smaller edits."""
+    if not edit.after:
+        return []
+    doubted = {edit.after.unit_at(suspect.line) for suspect in suspects if suspect.path == edit.path}
+    groups = packed(((unit, len(edit.after.text_of(unit))) for unit in edit.touched if unit in doubted), limit)
+    origins = [{unit: edit.origins[unit] for unit in group if unit in edit.origins} for group in groups]
+    return [Edit(edit.before, edit.after, tuple(group), (), own) for group, own in zip(groups, origins, strict=True)]
 
 
 def _with_surroundings(pair: Pair, edits: Sequence[Edit]) -> Pair:
@@ -113,6 +109,6 @@ def _beside(view: View) -> set[str]:
         unit.digest
         for excerpt in view
         for neighbours in pairwise(excerpt.outline.units)
-        if any(unit in excerpt.units for unit in neighbours)
+        if not excerpt.shown.isdisjoint(neighbours)
         for unit in neighbours
     }

@@ -40,25 +40,33 @@ def proof(files: Files) -> str:
     return "with the tests green before and after" if has_code else "but no test can prove that prose kept its meaning"
 
 
-def write(root: Path, judged: Files, files: Files) -> str:
-    """Write all of the files, or none. Returns what stood in the way, if anything did."""
-    ready = {}
-    for path, data in files.items():
+def obstacle(root: Path, judged: Files, files: Files) -> str:
+    """What writing the files would lose, if anything."""
+    for path in files:
         target = root / path
         if target.resolve() != target:
             return f"{path} is behind a symbolic link"
-        if path not in judged:
-            if os.path.lexists(target):
-                return f"{path} exists already"
-            ready[target] = data
-        elif target.is_file() and _lf(held := target.read_bytes()) == _lf(judged[path]):
-            # With core.autocrlf the working file has other line endings than the judged one.
-            working = Source(path, held)
-            ready[target] = data if held == judged[path] else carry_over(working, working.text, Source(path, data).text)
-        else:
+        if path not in judged and os.path.lexists(target):
+            return f"{path} exists already"
+        if path in judged and not (target.is_file() and _lf(target.read_bytes()) == _lf(judged[path])):
             return f"{path} has edits that were not judged"
-    _write_all(ready, ignored_folder(root))
     return ""
+
+
+def write(root: Path, judged: Files, files: Files) -> str:
+    """Write all of the files, or none. Returns what stood in the way, if anything did."""
+    if found := obstacle(root, judged, files):
+        return found
+    _write_all({root / path: _fitted(root, path, judged, data) for path, data in files.items()}, ignored_folder(root))
+    return ""
+
+
+def _fitted(root: Path, path: str, judged: Files, data: bytes) -> bytes:
+    """With core.autocrlf the working file has other line endings than the judged one."""
+    if path not in judged or (held := (root / path).read_bytes()) == judged[path]:
+        return data
+    working = Source(path, held)
+    return carry_over(working, working.text, Source(path, data).text)
 
 
 def _lf(data: bytes) -> bytes:

@@ -15,14 +15,14 @@ from boyscout.loop.rounds import Loop, Outcome
 from boyscout.loop.scratch import Scratch, Snapshot, scratch_copy
 from boyscout.loop.ticking import unticked
 from boyscout.loop.values import Draft, Proposal, Rejected, Standing, Stopped, Task, Workshop
-from boyscout.redact import is_credential_file
+from boyscout.redact import is_credential_file, mask_diff
 from boyscout.rubric import matches
 from boyscout.scope import selection
 from boyscout.scope.changes import load
 from boyscout.scope.excerpts import Excerpt
 from boyscout.scope.survey import outline_all
 from boyscout.scope.values import Outline
-from boyscout.values import Finding, Issue, Source
+from boyscout.values import Allowance, Finding, Issue, Source
 
 _DIFF_REQUESTS = 5
 _CONTEXT_LINES = (1000, 100, 10)
@@ -61,10 +61,10 @@ class Bench(NamedTuple):
             command = ("--literal-pathspecs", "diff-tree", "-p", "-M", f"-U{lines}", base, tip, "--", *paths)
             text = Source("", self.repo.run(*command) if paths else b"").text
             if len(text) <= self.judge.request_size:
-                return text
+                break
         if len(text) > (limit := _DIFF_REQUESTS * self.judge.request_size):
             raise Stopped(f"its diff has {len(text):,} characters, past the limit of {limit:,}; see `request_size`")
-        return text
+        return mask_diff(text)
 
 
 class Readiness:
@@ -76,6 +76,7 @@ class Readiness:
         self._scratch = stack.enter_context(scratch_copy(self._snapshot, bench.workshop.budget))
         self._shown: set[str] = set()
         self.findings: dict[str, Finding] = {}
+        self.allowances: tuple[Allowance, ...] = ()
         self.start = self._assess(Draft({}))
 
     def repair(self) -> Outcome:
@@ -112,6 +113,7 @@ class Readiness:
         if ruling.failure or ruling.result.verdict == "unjudged":
             raise Stopped(ruling.failure or ruling.result.notices[0])
         self.findings.update({finding.id: finding for finding in ruling.result.findings})
+        self.allowances = ruling.result.allowances
         return ruling.result.checklist
 
     def _view(self, tip: str, changed: list[str]) -> tuple[Excerpt, ...]:

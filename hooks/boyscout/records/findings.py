@@ -2,28 +2,43 @@
 
 from __future__ import annotations
 
+import dataclasses
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from boyscout.git import Repo
 from boyscout.records.files import ignored_folder, locked, replace
 from boyscout.redact import mask
 from boyscout.templating import render
 from boyscout.values import Finding
 
 
-def record(worktree: Path, findings: Iterable[Finding]) -> tuple[Path, list[Finding]]:
+def record(repo: Repo, findings: Iterable[Finding]) -> tuple[Path, list[Finding]]:
     """Add the findings that the file lacks, and return them. What it held is kept byte for byte."""
-    file = ignored_folder(worktree) / "findings.md"
+    file = ignored_folder(repo.main_worktree()) / "findings.md"
     with locked(file):
         held = file.read_bytes() if file.exists() else b""
         if b"\0" in held:
             raise OSError(f"{file} is not UTF-8: save it as UTF-8")
-        known = set(re.findall(rb"\b[0-9a-f]{8}\b", held))
-        new = list({finding.id: finding for finding in findings if finding.id.encode() not in known}.values())
+        new = _unlisted(repo, held.decode("utf-8", "replace"), findings)
         if new:
             replace(file, held + _addition(held, new))
     return file, new
+
+
+def _unlisted(repo: Repo, held: str, findings: Iterable[Finding]) -> list[Finding]:
+    known = set(re.findall(r"\b[0-9a-f]{8}\b", held))
+    paths = set(re.findall(r"`[0-9a-f]{8}` `([^`\n]+):\d+`", held))
+    gone = [path for path in paths if not os.path.exists(repo.root / path)]
+
+    def was_renamed(finding: Finding) -> bool:
+        """A path that this branch never had is another branch's file, with a bug of its own."""
+        earlier = (path for path in gone if dataclasses.replace(finding, path=path).id in known)
+        return any(repo.run("rev-list", "-1", "HEAD", "--", f":(literal){path}", ok=(0, 128)) for path in earlier)
+
+    return list({each.id: each for each in findings if each.id not in known and not was_renamed(each)}.values())
 
 
 def _addition(held: bytes, findings: list[Finding]) -> bytes:

@@ -28,10 +28,15 @@ def of_run(entries: Sequence[Entry]) -> list[str]:
     last = next((entry for entry in entries if entry["kind"] in _RUNS), None)
     first = entries[0]
     when = first["when"].replace("T", " ").removesuffix("Z")
-    outcome = f"{last['kind']}: {last['verdict']}" if last else "cut short"
+    outcome = f"{last['kind']}: {_verdict(last)}" if last else "cut short"
     cost = summary.cost(_usage([last] if last else []))
     heading = " | ".join(filter(None, (first["run"], f"{when} UTC", first["who"], outcome, cost)))
     return [flowed(heading), *(f"    {flowed(line)}" for entry in entries for line in _lines(entry))]
+
+
+def _verdict(entry: Entry) -> str:
+    """A trial or an override lets a drop through."""
+    return "let through" if (entry["verdict"], entry.get("ruled")) == ("pass", "drop") else str(entry["verdict"])
 
 
 def _lines(entry: Entry) -> list[str]:
@@ -58,7 +63,7 @@ def _item(item: Entry) -> str:
 def totals(runs: Iterable[Sequence[Entry]]) -> list[str]:
     entries = [entry for run in runs for entry in run]
     finished = [entry for entry in entries if entry["kind"] in _RUNS]
-    verdicts = ", ".join(f"{count} {name}" for name, count in Counter(e["verdict"] for e in finished).most_common())
+    verdicts = ", ".join(f"{count} {name}" for name, count in Counter(map(_verdict, finished)).most_common())
     cost = summary.cost(_usage(finished)) or "nothing"
     opinions = list({entry["about"]: entry["kind"] for entry in entries if entry["kind"] in _OPINIONS}.values())
     agreed = opinions.count("agree")

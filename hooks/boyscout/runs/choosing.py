@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -78,13 +79,13 @@ def _made_ready(bench: Bench, candidate: Candidate) -> tuple[Candidate, bool]:
             readiness = Readiness(bench, candidate, stack)
         except Stopped as error:
             raise Stopped(f"{candidate.name}: {error}") from error
-        _note(records, candidate.name, readiness.start)
+        _note(records, candidate.name, readiness.start, allowances=recording.allowed(readiness.allowances))
         outcome = None if readiness.start.done else readiness.repair()
     findings = (*readiness.findings.values(), *(outcome.findings if outcome else ()))
     if new := recording.with_findings_saved(records, Result("pass", findings=findings)).new_findings:
         records.note("branch", "findings", f"{candidate.name} has suspected bugs", findings=[each.id for each in new])
     if outcome and outcome.best.draft.files:
-        name, tip = branches.land(records.repo, f"{candidate.name}-repaired", readiness.commit(outcome.best.draft))
+        name, tip = branches.land(records.repo, _repaired(candidate.name), readiness.commit(outcome.best.draft))
         candidate = Candidate(name, candidate.base, tip)
         _note(records, name, outcome.best)
     if outcome and outcome.interrupted:
@@ -92,13 +93,18 @@ def _made_ready(bench: Bench, candidate: Candidate) -> tuple[Candidate, bool]:
     return candidate, outcome.best.done if outcome else True
 
 
-def _note(records: Records, name: str, standing: Standing) -> None:
+def _repaired(name: str) -> str:
+    """A candidate may be named as no branch can be, as in `a~1`."""
+    return re.sub(r"[~^:@{}\s]+", "-", f"{name}-repaired").lstrip("-")
+
+
+def _note(records: Records, name: str, standing: Standing, **details: object) -> None:
     verdict = "ready" if standing.done else "not ready"
     items = standing.task.items
     checklist = [
         {**item, "instruction": mask(each.suggestion)} for item, each in zip(recording.items(items), items, strict=True)
     ]
-    records.note("branch", verdict, f"{name} is {verdict}: {standing.summary}", checklist=checklist)
+    records.note("branch", verdict, f"{name} is {verdict}: {standing.summary}", checklist=checklist, **details)
 
 
 def _compared(bench: Bench, ready: Sequence[Candidate]) -> Choice:

@@ -10,7 +10,7 @@ from boyscout.runs import advice, overrides, recording
 from boyscout.runs.session import Session
 from boyscout.scope.changes import ChangeSet, load
 from boyscout.scope.selection import Comparison
-from boyscout.values import Result, digest
+from boyscout.values import Issue, Result, digest
 
 if TYPE_CHECKING:
     from boyscout.judges.attempts import Attempts
@@ -27,8 +27,8 @@ def decide(session: Session, comparison: Comparison, changes: ChangeSet, may_ref
     result = recording.with_findings_saved(session.records, overrides.applied(session.records, ruling))
     if result.verdict == "drop" and settings.block_on == "never":
         result = replace(result, verdict="pass", notices=(*result.notices, _TRIAL))
-    has_loop = comparison.kind == "staged" and not comparison.other_parents and settings.refactor and may_refactor
-    if result.verdict == "drop" and result.checklist and has_loop:
+    has_loop = comparison.kind == "staged" and settings.refactor and may_refactor
+    if result.verdict == "drop" and result.checklist and has_loop and not session.repo.is_replaying():
         from boyscout.runs.mending import mend
 
         result = mend(session, changes, ruling._replace(result=result), attempts)
@@ -37,7 +37,7 @@ def decide(session: Session, comparison: Comparison, changes: ChangeSet, may_ref
     return replace(
         result,
         notices=(*session.notices, *result.notices, *session.records.failures.values()),
-        next_steps=(*result.next_steps, *advice.after(result, comparison)),
+        next_steps=(*result.next_steps, *advice.after(result, ruling, comparison)),
     )
 
 
@@ -54,8 +54,8 @@ def _attempts(session: Session, comparison: Comparison) -> Attempts | None:
 def _also_against(session: Session, ruling: Ruling, parent: Comparison) -> Ruling:
     """A merge answers only for what it holds against every one of its parents."""
     result, other = ruling.result, session.gate.rule(load(session.repo, parent, session.gate.sieve)).result
-    faulted = {(issue.path, issue.unit) for issue in other.checklist}
-    checklist = tuple(issue for issue in result.checklist if (issue.path, issue.unit) in faulted)
+    faulted = {mark for issue in other.checklist for mark in _marks(issue)}
+    checklist = tuple(issue for issue in result.checklist if not faulted.isdisjoint(_marks(issue)))
     suspected = {finding.id for finding in other.findings}
     common = replace(
         result,
@@ -65,3 +65,11 @@ def _also_against(session: Session, ruling: Ruling, parent: Comparison) -> Rulin
         findings=tuple(finding for finding in result.findings if finding.id in suspected),
     )
     return ruling._replace(result=common)
+
+
+def _marks(issue: Issue) -> list[tuple[object, ...]]:
+    """Either tells that two issues are one. A model may quote another line for it, or name another criterion."""
+    return [
+        (issue.path, issue.line, issue.check),
+        *([] if issue.check else [(issue.path, issue.unit, issue.criterion)]),
+    ]

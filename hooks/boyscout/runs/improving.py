@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from boyscout import shell
 from boyscout.loop import delivery
@@ -91,14 +92,19 @@ def _deliver(session: Session, result: Result, judged: Files, outcome: Outcome) 
         return result, False
     patch = shell.shown(delivery.save_patch(session.records, judged, draft.files), root)
     result = replace(result, patch=patch)
+    had_edits = bool(session.repo.line("--literal-pathspecs", "status", "--porcelain", "--", *draft.files))
     if obstacle := draft.unproved or delivery.write(root, judged, draft.files):
         story = f"The refactoring is only offered, since {obstacle}."
         return replace(result, repair=story, next_steps=("To apply it:", advice.applying(root, patch))), False
     lines = delivery.changed_lines(judged, draft.files)
-    steps = ["To undo it:", f"  {shell.git(root, 'apply', '--reverse', patch)}"]
-    if lines > _LARGE_LINES:
-        commit = shell.git(root, "commit", "-m", "Refactor without changing behaviour", "--", *sorted(draft.files))
-        steps += ["It is large, so review it and give it a commit of its own:", advice.staging(root, draft.files)]
-        steps += [f"  {commit}"]
+    steps = ["To undo it:", advice.applying(root, "--reverse", patch)]
+    steps += _own_commit(root, draft.files, had_edits) if lines > _LARGE_LINES else []
     story = f"The best round is in your working tree: {lines} lines changed, {delivery.proof(draft.files)}."
     return replace(result, repair=story, next_steps=tuple(steps)), True
+
+
+def _own_commit(root: Path, files: Files, had_edits: bool) -> list[str]:
+    if had_edits:
+        return ["It is large and deserves a commit of its own: undo it, commit your edits, and apply the patch again."]
+    commit = shell.git(root, "commit", "-m", "Refactor without changing behaviour", "--", *sorted(files))
+    return ["It is large, so review it and give it a commit of its own:", advice.staging(root, files), f"  {commit}"]

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout import shell
-from boyscout.config import COMMAND_SECONDS
+from boyscout.config import COMMAND_SECONDS, under_runner
 from boyscout.gate import Ruling
 from boyscout.loop import delivery
 from boyscout.loop.restore import restore
@@ -27,7 +29,9 @@ class _Repair(NamedTuple):
     story: str
     restored: bool = False
     patch: str = ""
-    paths: tuple[str, ...] = ()
+    written: tuple[str, ...] = ()
+    is_blocked: bool = False
+    """Whether the working files are not the judged ones, so that the patch may not fit them."""
 
 
 def mend(session: Session, changes: ChangeSet, ruling: Ruling, attempts: Attempts | None) -> Result:
@@ -63,27 +67,33 @@ def _deliver(session: Session, changes: ChangeSet, outcome: Outcome) -> _Repair:
         return _Repair(f"Not repaired: {outcome.ended}.{tries}")
     judged = {change.path: change.after.data for change in changes.changes if change.after}
     patch = shell.shown(delivery.save_patch(session.records, judged, draft.files), root)
+    offer = _Repair("", patch=patch, is_blocked=bool(delivery.obstacle(root, judged, draft.files)))
     if not outcome.best.done:
-        return _Repair(f"Only partly repaired: {outcome.best.summary}; {outcome.ended}.", patch=patch)
+        return offer._replace(story=f"Only partly repaired: {outcome.best.summary}; {outcome.ended}.")
     if draft.unproved:
-        return _Repair(f"A repair is offered but not applied, since it is unproved: {draft.unproved}.", patch=patch)
+        return offer._replace(story=f"A repair is offered but not applied, since it is unproved: {draft.unproved}.")
     story = f"Repaired in {counted(len(outcome.rounds), 'round')}, {delivery.proof(draft.files)}."
     if obstacle := delivery.write(root, judged, draft.files):
-        return _Repair(f"{story} It was not written, since {obstacle}.", restored=True, patch=patch)
+        return offer._replace(story=f"{story} It was not written, since {obstacle}.", restored=True)
     return _Repair(story, True, patch, tuple(draft.files))
 
 
 def _handed_over(session: Session, result: Result, repair: _Repair) -> Result:
-    root = session.repo.root
-    steps = []
-    if repair.paths:
-        steps += ["Review the repair, stage it, and commit again:"]
-        steps += [advice.staging(root, repair.paths), "If it is not in your working tree, first apply it:"]
-    elif repair.patch:
-        steps += ["To review it in your working tree:"]
-    steps += [advice.applying(root, repair.patch)] if repair.patch else []
+    steps = tuple(_steps(session.repo.root, repair)) if repair.patch else ()
     verdict = "restored" if repair.restored else result.verdict
-    return replace(result, verdict=verdict, repair=repair.story, patch=repair.patch, next_steps=tuple(steps))
+    return replace(result, verdict=verdict, repair=repair.story, patch=repair.patch, next_steps=steps)
+
+
+def _steps(root: Path, repair: _Repair) -> Iterator[str]:
+    if repair.written:
+        yield from ("Review the repair, stage it, and commit again:", advice.staging(root, repair.written))
+    # A runner hides unstaged edits while the hook runs, and afterwards rolls back a repair that is near them.
+    if not repair.is_blocked:
+        yield "If it is not in your working tree, first apply it:" if repair.written else "To review it, apply it:"
+        yield advice.applying(root, repair.patch)
+    if repair.is_blocked or under_runner():
+        yield f"{'Review the patch, and' if repair.is_blocked else 'Or, if those files have unstaged edits,'} stage just the repair:"
+        yield advice.applying(root, "--cached", repair.patch)
 
 
 def _going_on(session: Session, changes: ChangeSet) -> list[str]:

@@ -9,8 +9,9 @@ from boyscout.values import BoyscoutError
 
 
 def verdict_of(records: Records, run: str | None) -> Entry:
-    entries = records.journal.entries(run or "")
-    verdicts = [entry for entry in entries if "ruled" in entry and entry["run"].startswith(run or "")]
+    """The latest verdict of a run, or on the change with that fingerprint."""
+    entries = (entry for entry in records.journal.entries(run or "") if "ruled" in entry)
+    verdicts = [entry for entry in entries if any(entry[key].startswith(run or "") for key in ("run", "fingerprint"))]
     if not verdicts:
         raise BoyscoutError(f"the journal has no verdict{f' of a run {run}' if run else ' yet'}: see `boyscout log`")
     return verdicts[-1]

@@ -12,7 +12,7 @@ from boyscout.redact import mask
 from boyscout.reports import summary
 from boyscout.runs import overrides
 from boyscout.scope.selection import Comparison
-from boyscout.values import Issue, Result
+from boyscout.values import Allowance, Issue, Result
 
 _FILES_KEPT = 20
 
@@ -23,7 +23,7 @@ def with_findings_saved(records: Records, result: Result) -> Result:
     from boyscout.records.findings import record
 
     try:
-        file, new = record(records.repo.main_worktree(), result.findings)
+        file, new = record(records.repo, result.findings)
     except OSError as error:
         records.failures["findings"] = f"The suspected bugs could not be saved: {error}"
         return replace(result, new_findings=result.findings)
@@ -46,11 +46,15 @@ def journal(records: Records, comparison: Comparison, ruling: Ruling, result: Re
         checklist=items(ruling.result.checklist),
         keys=overrides.keys(ruling),
         remarks=[mask(remark) for remark in (*result.notices, result.repair) if remark],
-        allowances=[f"{each.path}:{each.line} {mask(summary.allowed(each))}" for each in result.allowances],
+        allowances=allowed(result.allowances),
         findings=[finding.id for finding in result.new_findings],
         patch=result.patch,
         versions=_versions(comparison, ruling),
     )
+
+
+def allowed(allowances: Sequence[Allowance]) -> list[str]:
+    return [f"{each.path}:{each.line} {mask(summary.allowed(each))}" for each in allowances]
 
 
 def items(issues: Sequence[Issue]) -> list[dict[str, object]]:

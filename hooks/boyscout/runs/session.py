@@ -39,13 +39,14 @@ class Session(Workshop):
 
 
 @contextmanager
-def opened(records: Records, before: str | None = None, deadline: float | None = None) -> Iterator[Session]:
-    """`before` is the tree that is compared with, if there is one."""
+def opened(
+    records: Records, deadline: float | None = None, before: str | None = None, authority: str | None = None
+) -> Iterator[Session]:
+    """Conventions come from the tree `before`, and settings from the tree `authority`, or else the working one."""
     repo = records.repo
     working = config.folder_reader(repo.root)
     earlier = config.tree_reader(repo, before) if before else working
-    # A branch must not loosen its own gate.
-    read = earlier if config.in_ci() else working
+    read = config.tree_reader(repo, authority) if authority else working
     settings = config.load(read)
     settings = settings._replace(deadline=deadline or settings.seconds)
     rubrics = rubric.load(settings.rubric, read)

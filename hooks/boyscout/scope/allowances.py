@@ -3,73 +3,92 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from boyscout.rubric import Rubrics
-from boyscout.scope.parse import comments
-from boyscout.scope.values import Outline, Scope
+from boyscout.scope.values import Edit, Outline, Scope, Unit
 from boyscout.values import Allowance, Issue
 
 MARK = "boyscout:"
+_FILES_REMEMBERED = 16
+# Prose that merely mentions the syntax has words or a backtick before it.
+_LEAD = r"(?:^[^\w`]*|(?:#|//|--)\s*)"
 _COMMENT = r"boyscout:\s*allow\b[ \t]*([\w, \t]*)(?:(?:--|\u2014|\u2013)(?!>)(.*))?"
 
 
+@lru_cache(_FILES_REMEMBERED)
 def allowances(outline: Outline) -> list[Allowance]:
     """One for each criterion that a comment names. One that gives no reason has an empty one, and no effect."""
     if MARK not in outline.source.text:
         return []
+    # Most runs find their outlines in the cache, and need no parser.
+    from boyscout.scope.parse import comments
+
     texts = comments(outline.source) if outline.language else enumerate(outline.source.lines, 1)
-    found = []
-    for first, text in texts:
-        for line, words in enumerate(text.split("\n"), first):
-            # Prose that merely mentions the syntax has words or a backtick before it.
-            lead = r"(?:^[^\w`]*|(?:#|//|--)\s*)"
-            if comment := MARK in words and re.search(lead + _COMMENT, words):
-                reason = re.sub(r"(\*/|-->)\s*$", "", comment[2] or "").strip()
-                found += [Allowance(outline.path, line, name.strip(), reason) for name in comment[1].split(",")]
-    return found
+    lines = (line for first, text in texts for line in enumerate(text.split("\n"), first))
+    return [found for line, words in lines if MARK in words for found in _in_line(outline.path, line, words)]
+
+
+def _in_line(path: str, line: int, words: str) -> list[Allowance]:
+    if not (comment := re.search(_LEAD + _COMMENT, words)):
+        return []
+    reason = re.sub(r"(\*/|-->)\s*$", "", comment[2] or "").strip()
+    return [Allowance(path, line, name.strip(), reason) for name in comment[1].split(",")]
+
+
+@lru_cache(_FILES_REMEMBERED)
+def _by_unit(outline: Outline) -> dict[Unit | None, list[Allowance]]:
+    """A comment belongs to the function or block that it stands in or above."""
+    found = defaultdict(list)
+    for allowance in allowances(outline):
+        found[outline.unit_from(allowance.line)].append(allowance)
+    return dict(found)
 
 
 def added(scope: Scope) -> list[Allowance]:
     """Those that the change brought. One that was copied, or moved to another function, is new too."""
-    found = []
-    for edit in scope.judged:
-        if not edit.after or not edit.touched:
-            continue
-        earlier: Counter[tuple[object, ...]] = Counter()
-        for allowance in allowances(edit.after):
-            unit = edit.after.unit_at(allowance.line)
-            origin = edit.origins.get(unit) if unit else None
-            key = (unit, allowance.criterion, allowance.reason)
-            if origin and key not in earlier:
-                held = (old for old in allowances(origin.outline) if origin.unit.start <= old.line <= origin.unit.end)
-                earlier[key] = sum(old[2:] == allowance[2:] for old in held)
-            earlier[key] -= 1
-            if earlier[key] < 0 and (unit is None or unit in edit.touched):
-                found.append(allowance)
-    return found
+    return [found for edit in scope.judged for unit in edit.touched for found in _added_to(edit, unit)]
+
+
+def _added_to(edit: Edit, unit: Unit) -> Iterator[Allowance]:
+    held = _by_unit(edit.after).get(unit, []) if edit.after else []
+    origin = edit.origins.get(unit) if held else None
+    inherited = _by_unit(origin.outline).get(origin.unit, []) if origin else []
+    earlier = Counter((old.criterion, old.reason) for old in inherited)
+    for allowance in held:
+        earlier[allowance.criterion, allowance.reason] -= 1
+        if earlier[allowance.criterion, allowance.reason] < 0:
+            yield allowance
 
 
 def not_allowed(issues: Iterable[Issue], outline: Outline | None) -> tuple[Issue, ...]:
-    """A comment covers the function or block that it stands in or above."""
-    if not outline:
+    if not outline or not (covered := _covered(outline)):
         return tuple(issues)
-    covered = set()
-    for allowance in allowances(outline):
-        unit = next((unit for unit in outline.units if unit.end >= allowance.line), None)
-        if unit and allowance.reason:
-            covered |= {(allowance.criterion, line) for line in range(unit.start, _reach(outline, unit.end) + 1)}
     return tuple(
-        issue for issue in issues if issue.path != outline.path or (issue.criterion, issue.line) not in covered
+        issue
+        for issue in issues
+        if issue.path != outline.path or (issue.criterion, outline.unit_at(issue.line)) not in covered
     )
 
 
-def _reach(outline: Outline, end: int) -> int:
+@lru_cache(_FILES_REMEMBERED)
+def _covered(outline: Outline) -> set[tuple[str, Unit]]:
+    return {
+        (allowance.criterion, reached)
+        for unit, held in _by_unit(outline).items()
+        for allowance in held
+        if unit and allowance.reason
+        for reached in _reach(outline, unit)
+    }
+
+
+def _reach(outline: Outline, unit: Unit) -> list[Unit]:
     """A comment that is a block of its own covers the unit below it as well."""
-    unit = outline.unit_at(end)
-    alone = unit and unit.start == end and not re.search(r"\w", outline.source.lines[end - 1].partition(MARK)[0])
-    return next((below.end for below in outline.units if below.start > end), end) if alone else end
+    alone = unit.start == unit.end and not re.search(r"\w", outline.text_of(unit).partition(MARK)[0])
+    below = outline.unit_from(unit.end + 1) if alone else None
+    return [unit, below] if below else [unit]
 
 
 def mistakes(found: Iterable[Allowance], rubrics: Rubrics) -> list[str]:

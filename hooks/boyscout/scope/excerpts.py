@@ -5,17 +5,40 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, groupby
+from typing import TypeVar
 
 from boyscout.redact import mask
 from boyscout.scope.values import Outline, Unit
-from boyscout.values import squeeze
+from boyscout.values import Source, squeeze
 
 _GAP = "⋮"
 _OUTLINE_ENTRIES = 50
 _ENTRY_WIDTH = 90
 _LINES_BETWEEN_UNITS = 2
+_FILES_REMEMBERED = 256
+
+
+T = TypeVar("T")
+
+
+def packed(sized: Iterable[tuple[T, int]], limit: int) -> list[list[T]]:
+    """Things with their sizes, in their order, as groups that stay within a limit. A larger one stands alone."""
+    groups: list[list[T]] = []
+    room = 0
+    for thing, size in sized:
+        if size > room or not groups:
+            groups.append([])
+            room = limit
+        groups[-1].append(thing)
+        room -= size
+    return groups
+
+
+@lru_cache(_FILES_REMEMBERED)
+def _masked_lines(source: Source) -> list[str]:
+    return mask(source.text).split("\n")
 
 
 @dataclass(frozen=True)
@@ -33,13 +56,17 @@ class Excerpt:
     def path(self) -> str:
         return self.outline.path
 
+    @cached_property
+    def shown(self) -> frozenset[Unit]:
+        return frozenset(self.units)
+
     @property
     def size(self) -> int:
         return sum(len(self.outline.text_of(unit)) for unit in self.units)
 
-    @cached_property
+    @property
     def _lines(self) -> list[str]:
-        return mask(self.outline.source.text).split("\n")
+        return _masked_lines(self.outline.source)
 
     @property
     def code(self) -> str:
@@ -54,17 +81,21 @@ class Excerpt:
 
     def _spans(self) -> list[tuple[int, int]]:
         """The units, under the first line of each class that holds one."""
-        classes = (unit for unit in self.outline.units if unit.kind == "class")
-        owners = (unit for unit in classes if any(shown.name.startswith(f"{unit.name}.") for shown in self.units))
+        holders = {unit.name[:end] for unit in self.units for end, letter in enumerate(unit.name) if letter == "."}
+        owners = (unit for unit in self.outline.units if unit.kind == "class" and unit.name in holders)
         headings = ((line, line) for line in map(self.naming_line, owners))
         return sorted({*headings, *((unit.start, unit.end) for unit in self.units)})
 
     @property
     def rest(self) -> str:
         """One line for each of the nearest units that are not shown."""
-        shown = {unit.start for unit in self.units}
-        others = [unit for unit in self.outline.units if unit.start not in shown]
-        nearest = sorted(others, key=lambda unit: min((abs(unit.start - start) for start in shown), default=0))
+        shown = [unit.start for unit in self.units]
+
+        def distance(unit: Unit) -> int:
+            following = bisect_right(shown, unit.start)
+            return min((abs(unit.start - start) for start in shown[max(0, following - 1) : following + 1]), default=1)
+
+        nearest = sorted(filter(distance, self.outline.units), key=distance)
         lines = sorted({self.naming_line(unit) for unit in nearest[:_OUTLINE_ENTRIES]})
         return "\n".join(entry for entry, _ in groupby(self._lines[line - 1][:_ENTRY_WIDTH] for line in lines))
 
@@ -87,16 +118,9 @@ class Excerpt:
 
     def split(self, limit: int) -> list[Excerpt]:
         """Excerpts of about `limit` characters at most that together show all of this one."""
-        parts: list[list[Unit]] = [[]]
-        size = 0
-        for piece in (piece for unit in self.units for piece in self._pieces(unit, limit)):
-            length = len(self.outline.text_of(piece)) + _LINES_BETWEEN_UNITS
-            if parts[-1] and size + length > limit:
-                parts.append([])
-                size = 0
-            parts[-1].append(piece)
-            size += length
-        return [Excerpt(self.outline, tuple(part)) for part in parts if part]
+        pieces = (piece for unit in self.units for piece in self._pieces(unit, limit))
+        sized = ((piece, len(self.outline.text_of(piece)) + _LINES_BETWEEN_UNITS) for piece in pieces)
+        return [Excerpt(self.outline, tuple(part)) for part in packed(sized, limit)]
 
     def _pieces(self, unit: Unit, limit: int) -> Iterator[Unit]:
         start, size = unit.start, 0

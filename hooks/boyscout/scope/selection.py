@@ -40,6 +40,13 @@ class Comparison(NamedTuple):
     other_parents: tuple[str, ...] = ()
     """Where the change merges other people's work: more versions to compare with."""
 
+    base_tip: str | None = None
+
+    @property
+    def authority(self) -> str:
+        """Whose settings hold in CI. The merge base would let an old fork keep looser ones."""
+        return self.base_tip or self.before
+
     def against(self, repo: Repo, parent: str, names: frozenset[str]) -> Comparison:
         differences = repo.between(parent, self.after) if self.after else repo.staged(parent)
         return self._replace(before=parent, differences=tuple(differences), names=names, other_parents=())
@@ -54,9 +61,9 @@ def staged(repo: Repo, names: frozenset[str] | None = None) -> Comparison:
 
 def ranged(repo: Repo, start: str, end: str, names: frozenset[str] | None = None) -> Comparison:
     tip = existing(repo, end)
-    before = _merge_base(repo, start, tip)
+    base_tip, before = _fork(repo, start, tip)
     text = f"{_label(end, tip)} against its merge base with {_label(start, before)}"
-    return Comparison("range", before, text, tuple(repo.between(before, tip)), names, tip)
+    return Comparison("range", before, text, tuple(repo.between(before, tip)), names, tip, base_tip=base_tip)
 
 
 def of_commit(repo: Repo, revision: str) -> Comparison:
@@ -73,12 +80,14 @@ def working(repo: Repo, base: str | None, names: frozenset[str] | None = None) -
     head = repo.commit("HEAD")
     base = (base or _default_base(repo)) if head else None
     if base and head:
-        before = _merge_base(repo, base, head)
+        base_tip, before = _fork(repo, base, head)
         text = f"the working files against their merge base with {_label(base, before)}"
     else:
-        before = head or repo.empty_tree()
+        base_tip, before = None, head or repo.empty_tree()
         text = f"the working files against {'HEAD' if head else 'an empty repository'}"
-    return Comparison("working", before, text, tuple(repo.working(before)), names, has_base=bool(base))
+    return Comparison(
+        "working", before, text, tuple(repo.working(before)), names, has_base=bool(base), base_tip=base_tip
+    )
 
 
 def for_names(repo: Repo, names: frozenset[str] | None) -> Comparison:
@@ -121,10 +130,11 @@ def existing(repo: Repo, revision: str) -> str:
     raise BoyscoutError(f"this clone has no commit `{revision}`. If the name is right: fetch it. {_FETCH_HISTORY}")
 
 
-def _merge_base(repo: Repo, base: str, tip: str) -> str:
-    known = base if repo.commit(base) else _remote_branch(repo, base) or base
-    if merge_base := repo.merge_base(existing(repo, known), tip):
-        return merge_base
+def _fork(repo: Repo, base: str, tip: str) -> tuple[str, str]:
+    """The base's own tip, and the merge base."""
+    base_tip = repo.commit(base) or existing(repo, _remote_branch(repo, base) or base)
+    if merge_base := repo.merge_base(base_tip, tip):
+        return base_tip, merge_base
     raise BoyscoutError(f"`{base}` shares no history with {tip[:SHORT_ID]} in this clone. {_FETCH_HISTORY}")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -41,7 +42,13 @@ class Outline:
         return self.source.path
 
     def unit_at(self, line: int) -> Unit | None:
-        return next((unit for unit in self.units if unit.start <= line <= unit.end), None)
+        unit = self.unit_from(line)
+        return unit if unit and unit.start <= line else None
+
+    def unit_from(self, line: int) -> Unit | None:
+        """The unit at a line, or else the next one below it."""
+        index = bisect_left(self.units, line, key=lambda unit: unit.end)
+        return self.units[index] if index < len(self.units) else None
 
     def name_at(self, line: int) -> str:
         unit = self.unit_at(line)
