@@ -1,4 +1,4 @@
 from boyscout.main import main
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    main()

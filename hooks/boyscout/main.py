@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -29,16 +30,23 @@ COMMANDS = {
 }
 _BAD_USAGE = 2
 _SIGNALLED = 128
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main() -> NoReturn:
     _prepare_process()
+    code = _run(sys.argv[1:])
+    sys.stderr.flush()
+    # Everything is closed by now, and taking the interpreter apart would add a tenth to a small run.
+    os._exit(code)
+
+
+def _run(argv: Sequence[str]) -> int:
     try:
-        args = _parse(sys.argv[1:] if argv is None else argv)
+        args = _parse(argv)
         code: int = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _BAD_USAGE
     except (BoyscoutError, ModelFailure, Exhausted, OSError) as error:
         from boyscout.redact import mask
@@ -75,9 +83,11 @@ def _overview(argv: Sequence[str]) -> NoReturn:
 
 
 def _prepare_process() -> None:
+    # A run makes a great many objects and next to no cycles.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     # Exiting by an exception lets scratch copies and child processes be cleared away.
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):

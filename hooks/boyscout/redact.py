@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cache
 from pathlib import PurePosixPath
 
 MASK = "[REDACTED]"
+SECRET_WORDS = ("key", "token", "secret", "pass", "pwd", "credential", "auth")
 
 _KEY_FORMATS = (
     r"sk-(?:proj|svcacct|admin|ant|or|live|test)-[\w-]{16,}",  # OpenAI, Anthropic, OpenRouter
@@ -41,7 +43,7 @@ _PEM = r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)((?:[^-]+|-(?!--
 _BASE64 = "[A-Za-z0-9+/=]"
 _KEY_LINE = _BASE64 + "{40,}"
 
-_NAME = r"(?<![\w-])(?=[\w-]{0,60}?(?i:key|token|secret|pass|pwd|credential|auth))(?P<name>[\w-]{3,80})(?![\w-])"
+_NAME = r"(?<![\w-])(?=[\w-]{0,60}?(?i:" + "|".join(SECRET_WORDS) + r"))(?P<name>[\w-]{3,80})(?![\w-])"
 _TYPE = r"(?::[ \t]?&?[\w.\[\]|? ]{1,40}?| string|\[\])"
 _EQUALS = r"(?:[:!=]?==?|=>)(?: ?\(?\r?\n)?"
 _ASSIGNS = rf"""\\?["']?\]?(?:{_TYPE}(?= ?=))?[ \t]{{0,40}}(?:{_EQUALS}|:)[ \t]{{0,40}}"""
@@ -115,6 +117,7 @@ def is_credential_file(path: str | os.PathLike[str]) -> bool:
     return bool(re.fullmatch("|".join(_CREDENTIAL_FILES), file.name) or re.search(_CREDENTIAL_PATHS, str(file)))
 
 
+@cache
 def is_secret_name(env_name: str) -> bool:
     """Whether an environment variable's name says that its value is a secret."""
     words = _words(env_name)

@@ -174,3 +174,7 @@ class Result:
     usage: Usage = field(default_factory=Usage)
     sources: Mapping[str, Source] = field(default_factory=dict, repr=False)
     """The after side of the files that have issues or findings."""
+
+    @property
+    def is_drop(self) -> bool:
+        return self.verdict == "drop"

@@ -188,7 +188,7 @@ def test_secrets_are_masked_before_sending(serve, model, monkeypatch):
 
 def test_progress_counts_the_replies(serve, model, monkeypatch):
     shown = []
-    monkeypatch.setattr(progress, "_draw", lambda: shown.append(list(progress._open_lines)))
+    monkeypatch.setattr(progress, "_show", shown.append)
     serve(echo)
     model().ask_all(questions(2), "judging")
-    assert shown[-3:] == [["boyscout: judging 1/2 ..."], ["boyscout: judging 2/2 ..."], []]
+    assert shown[-3:] == ["judging 1/2", "judging 2/2", ""]

@@ -17,6 +17,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     records = options.records_here()
     about = opinions.verdict_of(records, args.run_id)
-    opinions.record(records, "agree", about, about["ruled"], args.why)
+    opinions.agree(records, about, args.why)
     print(flowed(f"boyscout: you agreed with the {about['ruled']} of run {about['run']} ({about['reason']})"))
     return 0

@@ -11,6 +11,7 @@ from boyscout.commands import options
 from boyscout.git import Repo
 from boyscout.loop import branches, requirements
 from boyscout.loop.readiness import Bench, Candidate
+from boyscout.records import Records
 from boyscout.reports import story
 from boyscout.reports.escaping import flowed
 from boyscout.runs.choosing import Choice, choose
@@ -32,23 +33,31 @@ def run(args: argparse.Namespace) -> int:
     records = options.records_here()
     with args.task.open("rb") as file:
         task = requirements.task_text(file.read(requirements.MAX_TASK_BYTES + 1), str(args.task))
+    if not args.branches:
+        return _list_requirements(records, task, args)
     candidates = _candidates(records.repo, args.branches, args.base)
-    is_checked_out = _is_on_one_of(records.repo, args.branches)
+    # A candidate that is checked out must not set its own test command.
+    authority = candidates[0].base if _is_on_one_of(records.repo, args.branches) else None
     if args.merge:
         branches.require_clean(records.repo)
-    if args.merge and is_checked_out:
+    if args.merge and authority:
         raise BoyscoutError("--merge would merge one candidate into another: check out the branch that they are for")
-    # A candidate must not set its own test command.
-    authority = candidates[0].base if is_checked_out else None
     with opened(records, args.deadline, authority, authority) as session:
-        if candidates and not session.gate.model:
+        if not session.gate.model:
             raise BoyscoutError(" ".join(("choose needs a model: set BOYSCOUT_MODEL.", *session.notices)))
-        brief = requirements.frozen(session, task)
-        if not candidates or not session.gate.model:
-            listed = (f"{number}. {flowed(text)}" for number, text in enumerate(brief.requirements, 1))
-            print(json.dumps({"requirements": brief.requirements}) if args.format == "json" else "\n".join(listed))
-            return 0
-        choice = choose(Bench(session, session.gate.model, brief), candidates)
+        choice = choose(Bench(session, session.gate.model, requirements.frozen(session, task)), candidates)
+    return _report(records, choice, args)
+
+
+def _list_requirements(records: Records, task: str, args: argparse.Namespace) -> int:
+    with opened(records, args.deadline) as session:
+        wanted = requirements.frozen(session, task).requirements
+    listed = (f"{number}. {flowed(text)}" for number, text in enumerate(wanted, 1))
+    print(json.dumps({"requirements": wanted}) if args.format == "json" else "\n".join(listed))
+    return 0
+
+
+def _report(records: Records, choice: Choice, args: argparse.Namespace) -> int:
     succeeded, closing = _conclude(records.repo, choice, args.merge)
     entries = list(records.journal.entries(records.run))
     if args.format == "json":

@@ -19,9 +19,7 @@ def add_format(parser: argparse.ArgumentParser, choices: tuple[str, ...] = ("tex
 
 
 def add_run(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--run", dest="run_id", metavar="ID", help="as the hook or `log` printed it; default: the latest"
-    )
+    parser.add_argument("--run", dest="run_id", metavar="ID", help="as printed; default: the latest")
 
 
 def seconds(text: str) -> float:

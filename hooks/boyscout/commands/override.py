@@ -6,12 +6,10 @@ import argparse
 
 from boyscout.commands import options
 from boyscout.judges.briefing import EXAMPLES_FILE
-from boyscout.records.journal import Entry
 from boyscout.reports.escaping import flowed
 from boyscout.runs import examples, opinions
 from boyscout.values import BoyscoutError
 
-_OPPOSITES = {"pass": "drop", "drop": "pass"}
 _EFFECTS = {
     "pass": "the same code will pass",
     "drop": "the same change will be stopped",
@@ -31,8 +29,7 @@ def run(args: argparse.Namespace) -> int:
     records = options.records_here()
     about = opinions.verdict_of(records, args.run_id)
     if args.why and args.why.strip():
-        verdict = _overruled(about, args.winner)
-        opinions.record(records, "override", about, verdict, args.why, winner=args.winner)
+        verdict = opinions.override(records, about, args.why, args.winner)
         print(flowed(f"boyscout: you overruled run {about['run']} ({about['reason']}): {_EFFECTS[verdict]}"))
     elif not args.export:
         raise BoyscoutError('say why the verdict is wrong, with --why "..."')
@@ -40,15 +37,3 @@ def run(args: argparse.Namespace) -> int:
         examples.export(records, about)
         print(f"boyscout: it is an example in {EXAMPLES_FILE}; commit that file to teach the team's judge")
     return 0
-
-
-def _overruled(about: Entry, winner: str | None) -> str:
-    if about["kind"] == "choose":
-        if (winner or about["ruled"] == "person") and winner not in about["candidates"]:
-            raise BoyscoutError(f"--winner must name one of {', '.join(about['candidates'])}")
-        return "merge" if winner else "person"
-    if winner:
-        raise BoyscoutError(f"--winner is for a verdict of `choose`, and run {about['run']} is a check")
-    if about["ruled"] not in _OPPOSITES:
-        raise BoyscoutError(f"run {about['run']} could not judge, so it has no verdict to overrule")
-    return _OPPOSITES[about["ruled"]]

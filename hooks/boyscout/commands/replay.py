@@ -84,7 +84,7 @@ def _story(session: Session, results: dict[str, Result], wanted: int) -> Iterato
             yield flowed(f"{commit[: selection.SHORT_ID]} {result.verdict}: {result.compared}")
             yield from (*text.notices(result), *text.issues("To fix", result.checklist), "")
     judged = [result for result in results.values() if result.files and result.verdict != "unjudged"]
-    stopped = sum(result.verdict == "drop" for result in judged)
+    stopped = sum(result.is_drop for result in judged)
     facts = (f"{len(results)} of {wanted} replayed", f"judge: {session.gate.judge_name}")
     yield (
         f"boyscout: would have stopped {stopped} of {summary.counted(len(judged), 'commit')} with code to judge "

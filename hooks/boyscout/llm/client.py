@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent import futures
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -25,22 +24,6 @@ if TYPE_CHECKING:
     from boyscout.llm.caller import Caller
 
 CONCURRENT_CALLS = 8
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Keep the garbage collector off what a block creates, for good.
-
-    Walking openai's thousands of classes, while they load and again at exit, costs nearly as much as loading them.
-    """
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        if was_enabled:
-            gc.enable()
 
 
 class Model:
@@ -80,10 +63,10 @@ class Model:
 
     @cached_property
     def _caller(self) -> Caller:
-        with _uncollected():
-            from boyscout.llm.caller import Caller
+        # Importing openai takes most of a second, which a run with cached replies is spared.
+        from boyscout.llm.caller import Caller
 
-            return Caller(self._url, self._budget, self._price)
+        return Caller(self._url, self._budget, self._price)
 
     def _likely_cost(self, request: Request[Any]) -> Usage:
         return self._price.of_call(tokens.in_prompt(self._dialect.body(self.name, request)), request.output_tokens)

@@ -5,32 +5,28 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 _TERMINAL = "CONOUT$" if os.name == "nt" else "/dev/tty"
 # A line that wraps cannot be erased with a carriage return.
 _WIDTH = 78
 
-_open_lines: list[str] = []
+_showing = ContextVar("showing", default="")
 
 
 @contextmanager
 def progress(text: str) -> Iterator[Callable[[str], None]]:
     """Show "boyscout: TEXT ..." until the block ends. Yields a function that changes the text. Blocks may nest."""
-
-    def update(text: str) -> None:
-        _open_lines[-1] = f"boyscout: {text} ..."
-        _draw()
-
-    _open_lines.append("")
+    outer = _showing.get()
     try:
-        update(text)
-        yield update
+        _show(text)
+        yield _show
     finally:
-        _open_lines.pop()
-        _draw()
+        _show(outer)
 
 
-def _draw() -> None:
-    line = _open_lines[-1][:_WIDTH] if _open_lines else ""
+def _show(text: str) -> None:
+    _showing.set(text)
+    line = f"boyscout: {text} ..."[:_WIDTH] if text else ""
     with suppress(OSError), open(_TERMINAL, "w", encoding="ascii", errors="replace") as terminal:
         terminal.write(f"\r{'':{_WIDTH}}\r{line}")

@@ -60,13 +60,16 @@ def comments_kept(before: Iterable[Outline], after: Sequence[Outline], items: Se
     for outline in before:
         faults = [item for item in items if item.path == outline.path and _is_about_a_comment(item)]
         for line, text in _comments(outline):
-            gives_reason, said = bool(_GIVES_A_REASON.search(text)), _words(text)
-            is_kept = len(said & (in_comments if gives_reason else anywhere)) >= _SHARE_KEPT * len(said)
-            may_go = outline.name_at(line) not in defined or any(_is_beside(outline, line, item) for item in faults)
-            paragraph = _paragraph(outline, line, text) if faults else text
-            is_faulted = any(_quotes(item, line, text if item.check else paragraph) for item in faults)
-            if not (is_kept or is_faulted or (may_go and not gives_reason)):
+            said, pool = _words(text), in_comments if _GIVES_A_REASON.search(text) else anywhere
+            if len(said & pool) < _SHARE_KEPT * len(said) and not _may_go(outline, line, text, faults, defined):
                 raise Rejected(f"it drops the comment at {outline.path}:{line}: {text.strip().splitlines()[0]}")
+
+
+def _may_go(outline: Outline, line: int, text: str, faults: Sequence[Issue], defined: set[str]) -> bool:
+    if any(_quotes(item, line, text if item.check else _paragraph(outline, line, text)) for item in faults):
+        return True
+    has_lost_its_place = outline.name_at(line) not in defined or any(_is_beside(outline, line, each) for each in faults)
+    return has_lost_its_place and not _GIVES_A_REASON.search(text)
 
 
 def _paragraph(outline: Outline, line: int, comment: str) -> str:

@@ -25,10 +25,10 @@ def decide(session: Session, comparison: Comparison, changes: ChangeSet, may_ref
     for parent in comparison.other_parents:
         ruling = _also_against(session, ruling, comparison.against(session.repo, parent, changes.selected))
     result = recording.with_findings_saved(session.records, overrides.applied(session.records, ruling))
-    if result.verdict == "drop" and settings.block_on == "never":
+    if result.is_drop and settings.block_on == "never":
         result = replace(result, verdict="pass", notices=(*result.notices, _TRIAL))
     has_loop = comparison.kind == "staged" and settings.refactor and may_refactor
-    if result.verdict == "drop" and result.checklist and has_loop and not session.repo.is_replaying():
+    if result.is_drop and result.checklist and has_loop and not session.repo.is_replaying():
         from boyscout.runs.mending import mend
 
         result = mend(session, changes, ruling._replace(result=result), attempts)
@@ -59,7 +59,7 @@ def _also_against(session: Session, ruling: Ruling, parent: Comparison) -> Rulin
     suspected = {finding.id for finding in other.findings}
     common = replace(
         result,
-        verdict="pass" if result.verdict == "drop" and not checklist else result.verdict,
+        verdict="pass" if result.is_drop and not checklist else result.verdict,
         checklist=checklist,
         issues=tuple(replace(issue, new=issue in checklist) for issue in result.issues),
         findings=tuple(finding for finding in result.findings if finding.id in suspected),

@@ -87,13 +87,13 @@ def _handed_over(session: Session, result: Result, repair: _Repair) -> Result:
 def _steps(root: Path, repair: _Repair) -> Iterator[str]:
     if repair.written:
         yield from ("Review the repair, stage it, and commit again:", advice.staging(root, repair.written))
-    # A runner hides unstaged edits while the hook runs, and afterwards rolls back a repair that is near them.
     if not repair.is_blocked:
         yield "If it is not in your working tree, first apply it:" if repair.written else "To review it, apply it:"
         yield advice.applying(root, repair.patch)
+    # A runner hides unstaged edits while the hook runs, and afterwards rolls back a repair that is near them.
     if repair.is_blocked or under_runner():
-        yield f"{'Review the patch, and' if repair.is_blocked else 'Or, if those files have unstaged edits,'} stage just the repair:"
-        yield advice.applying(root, "--cached", repair.patch)
+        when = "Review the patch, and" if repair.is_blocked else "Or, if those files have unstaged edits,"
+        yield from (f"{when} stage just the repair:", advice.applying(root, "--cached", repair.patch))
 
 
 def _going_on(session: Session, changes: ChangeSet) -> list[str]:

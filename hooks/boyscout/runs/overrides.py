@@ -24,7 +24,7 @@ def keys(ruling: Ruling) -> list[str]:
 def applied(records: Records, ruling: Ruling) -> Result:
     result = ruling.result
     overrides = [opinion for opinion in records.opinions() if opinion["kind"] == "override"]
-    if result.verdict == "drop":
+    if result.is_drop:
         excuses = {key: opinion for opinion in overrides if opinion["verdict"] == "pass" for key in opinion["keys"]}
         faults = keys(ruling)
         left = tuple(issue for issue, key in zip(result.checklist, faults, strict=True) if key not in excuses)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache as memoize
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,19 +23,6 @@ Job = dict[str, Source]
 """The versions of one file by their cache keys. They are read together, since they share most of their code."""
 
 
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Judging makes a great many objects and next to no cycles, so looking for those is an eighth of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@collector_paused()
 def outlines(sources: Sequence[Source], cache: Cache) -> list[Outline | Unjudgeable]:
     keys = [_key(source) for source in sources]
     found: dict[str, Rows | Unjudgeable] = {key: cache.get(key) for key in set(keys)}

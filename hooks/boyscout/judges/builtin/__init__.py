@@ -17,7 +17,6 @@ from boyscout.judges.builtin.sides import copies_among, flaws_of, logic_in
 from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics
 from boyscout.scope.languages import is_test
-from boyscout.scope.outline import collector_paused
 from boyscout.scope.values import Edit, Outline, Scope, Unit
 from boyscout.values import Issue, Judgment
 
@@ -29,7 +28,6 @@ class BuiltinJudge:
         self._rubrics, self._library = rubrics, Library(repo, cache)
         self._ledgers: dict[tuple[Edit, ...], Ledger] = {}
 
-    @collector_paused()
     def score(self, scope: Scope) -> list[Review]:
         ledger = self._ledger(scope)
         flaws: defaultdict[Site, list[Flaw]] = defaultdict(list)

@@ -267,7 +267,7 @@ RULES = {
     ),
     "magic-value": Rule(
         "changeability",
-        "A value on this line is written out {size} times in this file's logic.",
+        "{detail} is written out {size} times in this file's logic.",
         "Give it a name, as one constant.",
         weight=0.5,
         above="repeats",

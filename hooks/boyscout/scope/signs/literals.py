@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from boyscout.redact import SECRET_WORDS
 from boyscout.scope.facts import Sign
 from boyscout.scope.reading import Reading
 from boyscout.scope.signs.tokens import QUOTE
@@ -24,16 +25,20 @@ _KINDS_OF_THING = ("status", "state", "type", "kind", "mode", "role", "tier", "c
 _MOST_SHOWN = 6
 _SHORTEST_STRING = 4
 _LONGEST_SHOWN = 40
+_NEAR = 4
 
 
 def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
     uses = {index: _magic_positions(each) for index, each in enumerate(readings) if each.span.function}
     totals = Counter(readings[index].tokens[position] for index, positions in uses.items() for position in positions)
+    secrets = {each for index, positions in uses.items() for each in _secrets(readings[index].tokens, positions)}
     for index, positions in uses.items():
         reading = readings[index]
         firsts = {reading.tokens[position]: position for position in reversed(positions)}
         repeated = ((token, position) for token, position in firsts.items() if totals[token] > 1)
-        yield from ((index, reading.sign_at("magic-value", at, _shown(token), totals[token])) for token, at in repeated)
+        for token, at in repeated:
+            shown = "the value on this line" if token in secrets else token + (QUOTE if token[0] == QUOTE else "")
+            yield index, reading.sign_at("magic-value", at, shown, totals[token])
         yield from ((index, sign) for sign in _numbers(reading, positions))
     blocks = ((index, reading) for index, reading in enumerate(readings) if reading.span.kind == "block")
     yield from ((index, sign) for index, reading in blocks for sign in _constants(reading))
@@ -88,8 +93,12 @@ def _constants(reading: Reading) -> Iterator[Sign]:
             yield reading.sign_at("constant", position, f"{name} {value.lstrip(QUOTE)}")
 
 
-def _shown(token: str) -> str:
-    return token[:_LONGEST_SHOWN] + (QUOTE if token[0] == QUOTE else "")
+def _secrets(tokens: list[str], positions: list[int]) -> Iterator[str]:
+    """Values that must not be quoted alone: masking knows a secret by the name beside it, or by all of its length."""
+    for at in positions:
+        beside = " ".join(tokens[max(0, at - _NEAR) : at]).lower()
+        if len(tokens[at]) > _LONGEST_SHOWN or any(word in beside for word in SECRET_WORDS):
+            yield tokens[at]
 
 
 def _is_magic_number(token: str) -> bool:

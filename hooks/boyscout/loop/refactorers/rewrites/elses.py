@@ -36,7 +36,7 @@ def join_else(page: Page, node: Node) -> Splice | None:
     moved = page.moved_out(inner, inner, page.indent(keyword))
     if moved is None or _comments_in_else(page, node) != page.comments(inner) or not _keeps_its_end(page, inner, moved):
         return None
-    return Splice(keyword.start_byte, page.end(node), ("el" if page.language == "python" else "else ") + moved)
+    return Splice(keyword.start_byte, page.end(node), ("el" if page.is_python else "else ") + moved)
 
 
 def _else_of(node: Node) -> Node | None:
@@ -57,4 +57,4 @@ def _keeps_its_end(page: Page, inner: Node, moved: str) -> bool:
     if page.language == "rust":
         statement = page.statement_of(inner) or inner
         return statement.end_byte == inner.end_byte and "if let " not in moved
-    return page.language == "python" or moved.endswith(("}", ";"))
+    return page.is_python or moved.endswith(("}", ";"))

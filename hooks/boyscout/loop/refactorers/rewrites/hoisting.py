@@ -23,7 +23,7 @@ def may_hoist(page: Page, node: Node, statement: Node) -> bool:
     otherwise = field(node, "alternative")
     if otherwise is None or otherwise.type == "elif_clause" or _is_else_if(page, otherwise):
         return False
-    if page.language == "python":
+    if page.is_python:
         return True
     condition, body = field(node, "condition"), page.statements(otherwise)
     if condition is None or field(node, "initializer") or _binds(condition):

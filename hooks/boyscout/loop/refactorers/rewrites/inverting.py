@@ -26,7 +26,7 @@ def invert(page: Page, node: Node) -> Splice | None:
         return None
     first = page.between(condition.end_byte, keyword)
     second = page.between(keyword + len("else"), page.end(node))
-    if page.language != "python" and not (_is_a_block(first) and _is_a_block(second)):
+    if not page.is_python and not (_is_a_block(first) and _is_a_block(second)):
         return None
     tested = page.tested(condition)
     opposite = _opposite(page, tested) if tested == condition else f"({_opposite(page, tested)})"
@@ -45,11 +45,11 @@ def _opposite(page: Page, test: Node) -> str:
     if len(parts) == 3 and (operator := _opposite_operator(page, parts[1].type)):
         return f"{text(parts[0])} {operator} {text(parts[2])}"
     operand = text(test) if _ATOM.fullmatch(test.type) else f"({text(test)})"
-    return f"not {operand}" if page.language == "python" else f"!{operand}"
+    return f"not {operand}" if page.is_python else f"!{operand}"
 
 
 def _opposite_operator(page: Page, operator: str) -> str | None:
     """Orderings have no opposites, because of NaN."""
     is_a_word = operator[:1].isalpha()
-    is_exact = page.language == "python" if is_a_word else page.language not in _OVERLOADS_EQUALITY
+    is_exact = page.is_python if is_a_word else page.language not in _OVERLOADS_EQUALITY
     return _OPPOSITES.get(operator) if is_exact else None

@@ -28,7 +28,7 @@ def merge(page: Page, outer: Node) -> Splice | None:
     moved = page.moved_out(inner, inner, page.indent(outer))
     if not first or not second or moved is None or page.comments(second):
         return None
-    joined = (" and " if page.language == "python" else " && ").join(_operand(page, each) for each in (first, second))
+    joined = (" and " if page.is_python else " && ").join(_operand(page, each) for each in (first, second))
     head = page.between(outer.start_byte, first.start_byte)
     head += joined if page.tested(first) == first else f"({joined})"
     opening = page.between(inner.start_byte, second.start_byte)
@@ -54,4 +54,4 @@ def _operand(page: Page, condition: Node) -> str:
 
 def _ends_safely(page: Page, outer: Node, merged: str) -> bool:
     """Without the outer brace, a statement that has no semicolon could run on into the next."""
-    return page.language == "python" or merged.endswith(("}", ";")) or not text(outer).endswith("}")
+    return page.is_python or merged.endswith(("}", ";")) or not text(outer).endswith("}")

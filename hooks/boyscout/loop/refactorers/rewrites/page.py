@@ -24,6 +24,10 @@ class Page(NamedTuple):
     def language(self) -> str:
         return self.syntax.language.name
 
+    @property
+    def is_python(self) -> bool:
+        return self.language == "python"
+
     def between(self, start: int, end: int) -> str:
         return self.data[start:end].decode()
 
