@@ -244,6 +244,12 @@ IN_FILES = [
         "count = 0\ndef f():\n    global count\n    count += 1",
         "count = 0\ndef f():\n    count = 1\n    return count",
     ),
+    (
+        "global-state",
+        "py",
+        "last = None\ndef f(key):\n    global last\n    if not last:\n        last = load(key)\n    return last",
+        "last = None\ndef f():\n    global last\n    if not last:\n        last = load()\n    return last",
+    ),
     ("global-state", "go", "package a\nvar n int\nfunc F() { n++ }", "package a\nvar n int\nfunc init() { n++ }"),
     (
         "legacy-var",

@@ -114,7 +114,8 @@ class Flaw(NamedTuple):
         unit = self.site.unit
         subject = "the top-level code" if unit.name.startswith("(") else f"`{unit.name}`"
         is_inner = self.rule.measure and self.sign.detail and "{detail}" not in self.rule.problem
-        return f"`{self.sign.detail}` in {subject}" if is_inner else subject
+        inner = self.sign.detail if " " in self.sign.detail else f"`{self.sign.detail}`"
+        return f"{inner} in {subject}" if is_inner else subject
 
 
 def flaws_in(site: Site, rubric: Rubric, in_test: bool) -> list[Flaw]:

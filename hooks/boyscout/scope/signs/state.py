@@ -53,7 +53,8 @@ def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, Sign]]:
     for index, reading in enumerate(readings):
         if reading.span.function and (written := {**_declared_global(reading), **_written(reading, shared)}):
             names = (name for name in written if not _is_customary(reading.span.name, name))
-            yield from ((index, reading.sign_at("global-state", written[name], name)) for name in names)
+            changed = (name for name in names if not _is_made_once(reading, name))
+            yield from ((index, reading.sign_at("global-state", written[name], name)) for name in changed)
 
 
 def _shared(readings: Sequence[Reading]) -> _Shared:
@@ -76,6 +77,16 @@ def _is_customary(function: str, variable: str) -> bool:
     if name.replace(" ", "_").rpartition("_")[2] in _SET_UP or name.startswith("register"):
         return True
     return any(word in variable.lower().replace("_", "") for word in _SAID_ONCE)
+
+
+def _is_made_once(reading: Reading, variable: str) -> bool:
+    """A function of no arguments that fills a variable if it is unset, and returns it, gives the same every time."""
+    if not reading.span.function or set(reading.tokens_of(parameter_list(reading.span.function))) - {"void"}:
+        return False
+    pairs = list(pairwise(reading.tokens))
+    is_tested = any(variable in reading.tokens_of(field(node, "condition")) for node in reading.marks["if"])
+    writes = [following for token, following in pairs if token == variable and following in _WRITES]
+    return is_tested and writes == ["="] and pairs[-1 - (reading.tokens[-1] == "}")] == ("return", variable)
 
 
 def _shared_variables(reading: Reading) -> list[str]:
