@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 
 from boyscout.llm.requests import ModelFailure
 from tests.llm.samples import question
+from tests.samples import SLOPPY
 
 SERVER, MODEL = os.environ.get("LLAMA_SERVER"), os.environ.get("LLAMA_MODEL")
 CODE = "def add(left, right):\n    return left + right\n"
@@ -45,7 +46,7 @@ def server():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [SERVER, "-m", MODEL, "--host", "127.0.0.1", "--port", str(port), "-c", "1024"]
+    command = [SERVER, "-m", MODEL, "--host", "127.0.0.1", "--port", str(port), "-c", "2048"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             wait_until_healthy(process, f"http://127.0.0.1:{port}")
@@ -77,5 +78,13 @@ def test_prompts_that_share_a_start_are_not_taken_for_cut(model, budget):
 
 def test_a_prompt_past_the_context_names_the_setting(model, budget):
     with pytest.raises(ModelFailure, match=r"answered 400 \(lower `request_size`.*context size"):
-        model().ask(question(CODE * 200, Review))
+        model().ask(question(CODE * 400, Review))
     assert budget.usage.calls == 0
+
+
+def test_whatever_it_answers_the_hook_cites_real_lines_or_says_that_it_could_not_judge(shop):
+    shop.stage({"shop.py": SLOPPY})
+    report = shop.check("--no-refactor", "--deadline", "45", BOYSCOUT_MODEL="tiny", CI="true")
+    assert report["usage"]["calls"] > 0
+    assert (report["verdict"] == "unjudged") == ("could not judge" in "".join(report["notices"]))
+    assert all("".join(issue["quote"].split()) in "".join(SLOPPY.split()) for issue in report["issues"])
