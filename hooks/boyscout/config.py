@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from boyscout.git import Repo
 from boyscout.rubric import parse_toml
+from boyscout.validation import Memory, validated
 from boyscout.values import BoyscoutError
 
 OWN_FILE = ".boyscout.toml"
@@ -69,11 +70,11 @@ def tree_reader(repo: Repo, tree: str) -> Reader:
     return lambda path: repo.blobs([f"{tree}:{path}"]).get(f"{tree}:{path}")
 
 
-def load(read: Reader) -> Settings:
+def load(read: Reader, memory: Memory | None = None) -> Settings:
     tables = {file: table for file, table in _tables(read) if table}
     if len(tables) > 1:
         raise BoyscoutError(f"both {OWN_FILE} and [tool.boyscout] in {PROJECT_FILE} hold settings: keep one")
-    settings = Settings(**_validated(*tables.popitem())) if tables else Settings()
+    settings = Settings(**_validated(*tables.popitem(), memory)) if tables else Settings()
     return settings._replace(exclude=(*_marked_as_foreign(read(".gitattributes") or b""), *settings.exclude))
 
 
@@ -87,12 +88,10 @@ def _tables(read: Reader) -> Iterable[tuple[str, Any]]:
         yield PROJECT_FILE, tools.get("boyscout") if isinstance(tools, dict) else None
 
 
-def _validated(file: str, table: Any) -> dict[str, Any]:
-    from boyscout.schemas import SettingsTable, validate
-
+def _validated(file: str, table: Any, memory: Memory | None) -> dict[str, Any]:
     if file == OWN_FILE and table.keys() & {"tool", "boyscout"}:
         raise BoyscoutError(f"{file}: settings stand at its top level, with no [tool.boyscout] heading")
-    values = validate(SettingsTable, table, file).model_dump(exclude_none=True)
+    values = validated("settings", table, file, memory)
     if "model" in values and "endpoint" not in values:
         raise BoyscoutError(
             f"{file}: `model` needs the `endpoint` that it is meant for, such as "

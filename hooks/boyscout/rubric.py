@@ -11,6 +11,7 @@ from typing import Any
 import tomli
 
 from boyscout.assets import RUBRICS
+from boyscout.validation import Memory, validated
 from boyscout.values import BoyscoutError, Issue, Scores
 
 SHIPPED = ("code", "docs")
@@ -80,29 +81,29 @@ def shipped(name: str) -> Rubric:
     return Rubric(table["subject"], paths, table["criteria"], table["severities"], _shipped_table("limits"))
 
 
-def load(names: Sequence[str], read: Callable[[str], bytes | None]) -> Rubrics:
-    return Rubrics(tuple(shipped(name) if name in SHIPPED else _custom(name, read(name)) for name in names))
+def load(names: Sequence[str], read: Callable[[str], bytes | None], memory: Memory | None = None) -> Rubrics:
+    return Rubrics(tuple(shipped(name) if name in SHIPPED else _custom(name, read(name), memory) for name in names))
 
 
-def _custom(file: str, data: bytes | None) -> Rubric:
-    from boyscout.schemas import RubricTable, unknown, validate
-
+def _custom(file: str, data: bytes | None, memory: Memory | None) -> Rubric:
     if data is None:
         raise BoyscoutError(f"`rubric` names {file}, which is neither a file of the repository nor one of {SHIPPED}")
-    table = validate(RubricTable, parse_toml(data, file), file)
-    parent = shipped(table.extends)
-    for key, names, known in (("remove", table.remove, parent.criteria), ("limits", table.limits, parent.limits)):
-        if strays := [name for name in names if name not in known]:
+    table = validated("rubric", parse_toml(data, file), file, memory)
+    parent = shipped(table["extends"])
+    for key, known in (("remove", parent.criteria), ("limits", parent.limits)):
+        if strays := [name for name in table[key] if name not in known]:
+            from boyscout.schemas import unknown
+
             raise BoyscoutError(f"{file}: `{key}`: {unknown(strays[0], known)}")
-    criteria = {name: text for name, text in {**parent.criteria, **table.criteria}.items() if name not in table.remove}
-    if not criteria:
+    offered = {**parent.criteria, **table["criteria"]}
+    if not (criteria := {name: text for name, text in offered.items() if name not in table["remove"]}):
         raise BoyscoutError(f"{file} removes every criterion: use the setting `exclude` to leave files unjudged")
     return replace(
         parent,
-        paths=tuple(table.paths or parent.paths),
+        paths=tuple(table.get("paths") or parent.paths),
         criteria=criteria,
-        severities={name: text for layer in (parent.severities, table.severities) for name, text in layer.items()},
-        limits={**parent.limits, **table.limits},
+        severities={**parent.severities, **table["severities"]},
+        limits={**parent.limits, **table["limits"]},
     )
 
 

@@ -1,10 +1,10 @@
-"""Validates the settings and rubrics that people write. Importing pydantic is slow, so callers import this late."""
+"""The shapes of the settings and rubrics that people write, and the words for their mistakes."""
 
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -46,18 +46,15 @@ class RubricTable(Table):
     limits: dict[str, Positive] = {}
 
 
-T = TypeVar("T", bound=Table)
-
-
 def unknown(name: str, known: Iterable[str]) -> str:
     choices = list(known)
     close = difflib.get_close_matches(name, choices, n=1)
     return f"unknown `{name}`; " + (f"did you mean `{close[0]}`?" if close else f"choose from {', '.join(choices)}")
 
 
-def validate(schema: type[T], table: Mapping[str, Any], file: str) -> T:
+def validate(schema: type[Table], table: object, file: str) -> dict[str, Any]:
     try:
-        return schema.model_validate(table)
+        return schema.model_validate(table).model_dump(exclude_none=True)
     except ValidationError as error:
         problems = []
         for detail in error.errors():

@@ -213,3 +213,10 @@ def test_a_repeated_password_is_quoted_nowhere(shop, format):
     shop.stage({"shop.py": SLOPPY + checks})
     report = shop.boyscout("check", "--format", format).stdout
     assert "5 times" in report and "Xk9fQ2mZ7" not in report + shop.read(".git/boyscout/journal.jsonl")
+
+
+def test_a_second_run_imports_nothing_heavy_even_with_settings(shop):
+    shop.stage({"shop.py": GOOD})
+    shop.check()
+    imported = shop.boyscout("check", PYTHONPROFILEIMPORTTIME="1").stderr
+    assert "boyscout.gate" in imported and not any(name in imported for name in ("pydantic", "openai", "jinja2"))

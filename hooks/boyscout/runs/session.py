@@ -47,9 +47,9 @@ def opened(
     working = config.folder_reader(repo.root)
     earlier = config.tree_reader(repo, before) if before else working
     read = config.tree_reader(repo, authority) if authority else working
-    settings = config.load(read)
+    settings = config.load(read, records.cache)
     settings = settings._replace(deadline=deadline or settings.seconds)
-    rubrics = rubric.load(settings.rubric, read)
+    rubrics = rubric.load(settings.rubric, read, records.cache)
     name, notices = _model_name(settings)
     gate = Gate(settings, rubrics, records.cache, BuiltinJudge(rubrics, records.cache, repo))
     with _budget(settings, records) as budget:
