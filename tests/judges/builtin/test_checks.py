@@ -175,6 +175,7 @@ IN_FUNCTIONS = [
     ("debug-leftover", "py", "print('DEBUG', a)", "if b.debug:\n    print('DEBUG', a)"),
     ("debug-leftover", "rs", "dbg!(a)", "debug!(a)"),
     ("commented-code", "py", "# b = a.load(1)\npass", "# For example:\n#     b = a.load(1)\npass"),
+    ("commented-code", "py", "# if a:\n#     return True\npass", "# if in doubt:\n#     ask the caller for it\npass"),
     ("commented-code", "java", "// return parse(a);\nreturn b;", "// Equivalent to Integer.parseInt(a);\nreturn b;"),
     ("commented-code", "js", "// a.use(path, handler)\nb();", "// a.use(path, any handler)\nb();"),
     ("plan-comment", "c", "/* TODO: check b */\nreturn a;", "/* The caller checks b. */\nreturn a;"),

@@ -99,7 +99,8 @@ def _dead_code(lines: list[_Line]) -> list[_Line]:
     written = [line for line in lines if line.text.strip()]
     runs = [(is_code, list(run)) for is_code, run in groupby(written, lambda line: prose.may_be_code(line.text))]
     code = max((run for is_code, run in runs if is_code), key=len, default=[])
-    if not any(prose.is_statement(line.text) for line in code):
+    texts = [line.text for line in code]
+    if not any(map(prose.is_statement, texts)) and not any(map(prose.opens_a_block, texts, texts[1:])):
         return []
     words = [line.text for is_code, run in runs if not is_code for line in run]
     return [] if words and _is_example(code, words) else code

@@ -61,6 +61,11 @@ def is_statement(line: str) -> bool:
     return re.fullmatch(_ASSIGNMENT_OR_CALL, text) is not None and not _has_words(text)
 
 
+def opens_a_block(line: str, following: str) -> bool:
+    is_deeper = len(following) - len(following.lstrip()) > len(line) - len(line.lstrip())
+    return is_deeper and line.lstrip().startswith(_OPENERS) and line.rstrip().endswith((":", "{"))
+
+
 def _has_words(text: str) -> bool:
     """Without types, code never has two names in a row, and it leaves nothing out."""
     bare = _bare(text)
