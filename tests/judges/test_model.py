@@ -257,3 +257,14 @@ def test_many_suspects_in_a_large_change_share_requests(shop, model):
     shop.stage({"shop.py": CLEAN + "".join(f"\n\ndef rate_{n}(base):\n    clumsy{n} = base\n" for n in range(150))})
     report = shop.check("--no-refactor")
     assert sum(issue["blocking"] for issue in report["issues"]) == 150 and asked(model).count("Comparison") < 20
+
+
+def test_a_repair_that_could_not_be_judged_is_still_offered(shop, model):
+    model.script = Scripted(Ticks=Raw(401, {"error": {"message": "no"}}))
+    shop.stage({"shop.py": CLUMSY, "test_shop.py": CLUMSY_TESTS})
+    report = shop.check("--deadline", "90")
+    assert (report["verdict"], shop.read("shop.py")) == ("drop", CLUMSY)
+    assert MENDING["new"] in shop.read(report["patch"])
+    model.script = Scripted()
+    shop.shell(next(step for step in report["next_steps"] if "--deadline" in step) + " || exit 0")
+    assert MENDING["new"] in shop.read("shop.py") and asked(model).count("Refactoring") == 1

@@ -46,7 +46,7 @@ class _Restore:
         changes = self._changes.with_files(draft.files)
         builtin = replace(self._gate, model=None).rule(changes)
         view = self._now(builtin.survey.scope, previous.task.view)
-        left = [*self._still_raised(builtin.result.issues), *self._unticked(view)]
+        left = [*self._still_raised(builtin.result.issues), *self._unticked(builtin.survey.scope, view)]
         ticked = max(0, len(self._checklist) - len(left))
         summary = f"{ticked} of {len(self._checklist)} items ticked"
         done = False
@@ -70,14 +70,13 @@ class _Restore:
 
         return [issue for issue in issues if issue.new and issue.severity != "nit" and remains(issue)]
 
-    def _unticked(self, view: Sequence[Excerpt]) -> list[Issue]:
-        if not self._gate.model:
+    def _unticked(self, scope: Scope, view: Sequence[Excerpt]) -> list[Issue]:
+        if not (judge := self._gate.model):
             return []
         from boyscout.loop.ticking import unticked
 
-        return unticked(
-            self._gate.model.model, "recheck", [item for item in self._checklist if not item.check], view=view
-        )
+        items = [item for item in self._checklist if not item.check]
+        return unticked(judge.model, "recheck", items, next_up=judge.first_requests(scope), view=view)
 
     def _now(self, scope: Scope, earlier: Sequence[Excerpt]) -> tuple[Excerpt, ...]:
         """The same code after a draft: the units of the same names, and whatever was added to hold their parts."""

@@ -38,6 +38,8 @@ class Outcome(NamedTuple):
     """Why it ended short of the goal."""
     interrupted: bool = False
     """Whether that was a matter of time, money or surroundings, so that another try may do better."""
+    unreviewed: Draft | None = None
+    """One that had passed the guards when the judge was cut short."""
 
 
 class Loop:
@@ -50,6 +52,7 @@ class Loop:
         self._tried = {_fingerprint(start.draft)}
         self._rejection = ""
         self._last_gain = 0
+        self._unreviewed: Draft | None = None
 
     def run(self, prepare: Callable[[], tuple[Refactorer, Guard]]) -> Outcome:
         """`prepare` is called here so that whatever stops it is reported like any other stop."""
@@ -59,7 +62,7 @@ class Loop:
             ended, interrupted = mask(str(error)), True
         if ended:
             self._workshop.records.note("round", "stopped", ended)
-        return Outcome(self._best, tuple(self._rounds), tuple(self._findings), ended, interrupted)
+        return Outcome(self._best, tuple(self._rounds), tuple(self._findings), ended, interrupted, self._unreviewed)
 
     def _play(self, refactorer: Refactorer, guard: Guard) -> str:
         for number in range(1, self._goal.rounds + 1):
@@ -95,8 +98,9 @@ class Loop:
             self._advance(task.number, guard(task, proposal))
 
     def _advance(self, number: int, draft: Draft) -> None:
+        self._unreviewed = draft
         self._current = self._goal.review(draft, self._current)
-        self._rejection = ""
+        self._rejection, self._unreviewed = "", None
         self._log(Round(number, self._current.summary, self._current.lowest), "accepted")
         if self._current.rank > self._best.rank:
             self._best, self._last_gain = self._current, number

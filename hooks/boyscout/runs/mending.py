@@ -61,13 +61,15 @@ def mend(session: Session, changes: ChangeSet, ruling: Ruling, attempts: Attempt
 
 
 def _deliver(session: Session, changes: ChangeSet, outcome: Outcome) -> _Repair:
-    draft, root = outcome.best.draft, session.repo.root
+    draft, root = outcome.unreviewed or outcome.best.draft, session.repo.root
     if not draft.files:
         tries = "".join(f"\nRound {played.number}: {played.summary}" for played in outcome.rounds)
         return _Repair(f"Not repaired: {outcome.ended}.{tries}")
     judged = {change.path: change.after.data for change in changes.changes if change.after}
     patch = shell.shown(delivery.save_patch(session.records, judged, draft.files), root)
     offer = _Repair("", patch=patch, is_blocked=bool(delivery.obstacle(root, judged, draft.files)))
+    if outcome.unreviewed:
+        return offer._replace(story=f"A repair is offered but not applied, since it was not judged: {outcome.ended}.")
     if not outcome.best.done:
         return offer._replace(story=f"Only partly repaired: {outcome.best.summary}; {outcome.ended}.")
     if draft.unproved:
