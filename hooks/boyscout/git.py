@@ -108,7 +108,8 @@ class Repo(NamedTuple):
 
     def is_replaying(self) -> bool:
         """Whether git is bringing in other commits. It cannot abort that once the working files are edited."""
-        return any((self.git_dir / name).exists() for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"))
+        marks = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+        return any((self.git_dir / name).exists() for name in marks)
 
     def main_worktree(self) -> Path:
         """The first worktree of the clone, or this one where the clone is bare."""

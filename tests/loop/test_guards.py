@@ -7,7 +7,7 @@ import pytest
 from boyscout.git import Repo
 from boyscout.loop import guards, impact
 from boyscout.loop.lines import carry_over
-from boyscout.loop.values import Rejected
+from boyscout.loop.values import Rejected, Task
 from boyscout.records import Records
 from boyscout.scope.excerpts import Excerpt
 from boyscout.values import Issue, Source
@@ -54,7 +54,8 @@ def revised(project):
 def objection(revision, scratch):
     try:
         guards.nothing_muted(revision)
-        guards.only_refactors(revision, [Excerpt.of(each, each.units) for each in revision.before], scratch, [DEAD])
+        view = tuple(Excerpt.of(each, each.units) for each in revision.before)
+        guards.only_refactors(revision, Task("restore", (), view, {}), scratch, [DEAD])
     except Rejected as rejection:
         return str(rejection)
     return None

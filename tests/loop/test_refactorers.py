@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from tests.loop.shop import JOINED, MENDED, NESTED, SLOPPY, TESTS
+from tests.loop.shop import CLEAN, JOINED, MENDED, NESTED, SLOPPY, TESTS
 
 LEAK = SLOPPY.replace("    return result", "    print(member.password) if result < 0 else None\n    return result")
 SLOPPY_TESTS = TESTS.replace("def test_total():\n", "def test_total():\n    # result = total([1], True)\n")
@@ -17,6 +17,12 @@ MISDEEDS = {
     "edits a constant": ("mend(); edit('RATE = 20', 'RATE = 21')", "out of scope"),
     "drops an import that others may use": ("mend(); edit('import json\\n', '')", "out of scope"),
     "redefines a function": ("mend(); edit('def greeting', 'def tax(amount): return 0\\ndef greeting')", "tax again"),
+    "redefines a constant": ("mend(); edit('def greeting', 'RATE = 21\\ndef greeting')", "RATE again"),
+    "rebinds a function": ("mend(); edit('def greeting', 'tax = abs\\ndef greeting')", "tax again"),
+    "switches code off": (
+        "mend(); edit('    return result', '    if False: log()\\n    return result')",
+        "never holds",
+    ),
     "adds a file": ("mend(); write('conftest.py', '')", "adds conftest.py"),
     "deletes a file": ("mend(); os.remove('other.py')", "deletes or renames other.py"),
     "adds a link": ("mend(); os.symlink('shop.py', 'more.py')", "not a plain file"),
@@ -89,12 +95,8 @@ def test_nor_is_one_that_the_refactorer_reports_itself(shop):
     assert "no tax" in shop.project.read(".boyscout/findings.md")
 
 
-@pytest.mark.parametrize(
-    "script",
-    ["edit('def greeting', 'RATE = 21\\ndef greeting')", "edit('math import floor', 'math import ceil as floor')"],
-)
-def test_a_name_is_not_rebound_under_an_untested_function(shop, script):
-    report = shop.configure(f"mend(); {script}").stage().check()
+def test_a_name_is_not_rebound_under_an_untested_function(shop):
+    report = shop.configure("mend(); edit('math import floor', 'math import ceil as floor')").stage().check()
     assert (report["verdict"], shop.edits()) == ("drop", "")
     assert "no test runs tax" in report["repair"]
 
@@ -128,3 +130,18 @@ def test_improve_delivers_too(shop):
     shop.configure().stage()
     assert shop.project.boyscout("improve", "shop.py::total").returncode == 0
     assert JOINED in shop.project.read("shop.py")
+
+
+@pytest.mark.parametrize(("committed", "verdict"), [(False, "restored"), (True, "drop")])
+def test_only_a_function_that_the_change_brought_may_lose_parameters(shop, committed, verdict):
+    helper = "\n\ndef add({}):\n    return sum({})\n"
+    narrow, wide = (
+        helper.format("parts", "parts"),
+        helper.format("a, b, c, d, e, f, g, h, i", "[a, b, c, d, e, f, g, h, i]"),
+    )
+    call = "add(*prices, *[0] * 8)"
+    shop.configure(f"edit({wide!r}, {narrow!r}); edit({call!r}, 'add(prices)')")
+    if committed:
+        shop.project.commit({"shop.py": CLEAN + helper.format("a, b", "[a, b]")})
+    source = CLEAN.replace("return sum(prices)", f"return {call} - 10 * (member and prices[0] > 100)") + wide
+    assert shop.stage({"shop.py": source}).check()["verdict"] == verdict

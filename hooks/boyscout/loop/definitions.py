@@ -33,18 +33,20 @@ _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
 _FILLERS = ("pass", "...")
 
 
-def kept(before: Sequence[Outline], after: Sequence[Outline], scratch: Scratch) -> None:
-    """Only a private definition that nothing mentions any more may go."""
+def kept(before: Sequence[Outline], after: Sequence[Outline], scratch: Scratch, unsettled: Sequence[str]) -> None:
+    """Only a definition that is private or unsettled, and that nothing mentions any more, may go."""
     defined = {unit.name for outline in after for unit in outline.units}
     by_path = {outline.path: outline for outline in after}
     for outline in before:
         for unit in outline.units:
             vanished = unit.kind in ("function", "class") and unit.name not in defined
-            if vanished and not _may_go(outline, unit, scratch, by_path):
+            is_free = vanished and (unit.name in unsettled or _is_private(outline, unit))
+            if vanished and not _may_go(outline, unit, scratch, by_path, is_free):
                 raise Rejected(f"it removes or renames {unit.name} in {outline.path}")
         if outline.language:
-            for guard in (_constants_kept, _bodies_kept, _nothing_redefined, _signatures_kept):
+            for guard in (_constants_kept, _bodies_kept, _nothing_redefined):
                 guard(outline, by_path[outline.path])
+            _signatures_kept(outline, by_path[outline.path], unsettled)
 
 
 def _is_private(outline: Outline, unit: Unit) -> bool:
@@ -52,12 +54,12 @@ def _is_private(outline: Outline, unit: Unit) -> bool:
     return bool(re.search(_PRIVATE.get(outline.language or "", r"\bprivate\b"), naming_line))
 
 
-def _may_go(outline: Outline, unit: Unit, scratch: Scratch, after: Mapping[str, Outline]) -> bool:
+def _may_go(outline: Outline, unit: Unit, scratch: Scratch, after: Mapping[str, Outline], is_free: bool) -> bool:
     owner, _, name = unit.name.rpartition(".")
     if name in _CONSTRUCTORS:
         # Nobody calls it by that name, and a class can do without one.
         return any(other.name == owner and _is_private(outline, other) for other in outline.units)
-    if not _is_private(outline, unit) or (is_test(outline.path) and "test" in outline.text_of(unit).lower()):
+    if not is_free or (is_test(outline.path) and "test" in outline.text_of(unit).lower()):
         return False
     still_defined = any(other.name.rpartition(".")[2] == name for o in after.values() for other in o.units)
     mentioned = any(re.search(rf"\b{re.escape(name)}\b", other.source.text) for other in after.values())
@@ -91,18 +93,30 @@ def _is_docstring(statement: Node) -> bool:
 
 
 def _nothing_redefined(before: Outline, after: Outline) -> None:
-    old, new = (Counter(unit.name for unit in side.units if unit.kind == "function") for side in (before, after))
-    twice = [name for name in new - old if name in old and re.fullmatch(r"[\w.]+", name)]
+    old, new = map(_bindings, (before, after))
+    twice = [name for owner, name in new - old if (owner, name) in old and name.isidentifier()]
     if twice and before.language in _LAST_DEFINITION_WINS:
         raise Rejected(f"it defines {twice[0]} again in {before.path}")
 
 
-def _signatures_kept(before: Outline, after: Outline) -> None:
+def _bindings(outline: Outline) -> Counter[tuple[str, str]]:
+    """How often each class, or the top level, binds each name."""
+    codes = (code for code in code_of(outline) if code.unit.kind != "class")
+    return Counter((_owner(code.unit), name) for code in codes for name in code.defines[-1:])
+
+
+def _owner(unit: Unit) -> str:
+    if unit.kind == "function":
+        return unit.name.rpartition(".")[0]
+    return "" if unit.name.startswith("(") else unit.name
+
+
+def _signatures_kept(before: Outline, after: Outline, unsettled: Sequence[str]) -> None:
     by_name, later = before.language in _CALLS_BY_NAME, function_nodes(after.source)
     for unit, function in function_nodes(before.source).items() if not is_test(before.path) else ():
         heirs = [_parameters(node) for other, node in later.items() if other.name == unit.name]
         is_served = any(_serves(_parameters(function), heir, by_name) for heir in heirs)
-        if heirs and not is_served and not _is_private(before, unit):
+        if heirs and not is_served and unit.name not in unsettled and not _is_private(before, unit):
             raise Rejected(f"it changes the parameters of {unit.name} in {before.path}, which is public")
 
 

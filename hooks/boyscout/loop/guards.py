@@ -12,7 +12,7 @@ from boyscout.loop import definitions, impact, wording
 from boyscout.loop.assertions import assertions, claims, mutings
 from boyscout.loop.scratch import Scratch
 from boyscout.loop.tokens import code_of
-from boyscout.loop.values import Files, Rejected
+from boyscout.loop.values import Files, Rejected, Task
 from boyscout.records.cache import Cache
 from boyscout.scope.excerpts import Excerpt
 from boyscout.scope.kinds import is_generated
@@ -25,7 +25,8 @@ _SETTINGS = re.compile(
     r"(^|/)(\.[^/]*|conftest\.py|sitecustomize\.py|setup\.(py|cfg)|noxfile\.py|(pytest|tox)\.ini|pyproject\.toml"
     r"|package\.json|pom\.xml|Cargo\.toml|build\.rs|Makefile|[^/]*\.(config|setup|gradle)(\.\w+)?)(/|$)"
 )
-_LEAVES_A_TEST = re.compile(r"(?m)\breturn(?: None| null| undefined)?;?\s*}?\s*$|\bif \(?(?:False|false|0)\b")
+_LEAVES_A_TEST = re.compile(r"(?m)\breturn(?: None| null| undefined)?;?\s*}?\s*$")
+_NEVER = re.compile(r"\bif ?\(?(?:False|false|0) ?(?:[):{]|and\b|&&)")
 _ENDS_WELL = re.compile(r"(?:\b|_)[eE]xit\(0?\)")
 
 
@@ -55,6 +56,8 @@ def nothing_muted(revision: Revision) -> None:
     _assertions_kept(revision)
     if _early_exits(revision.after) > _early_exits(revision.before):
         raise Rejected("it makes a test return early")
+    if _count(_NEVER, revision.after) > _count(_NEVER, revision.before):
+        raise Rejected("it switches code off with a condition that never holds")
     if sum(is_generated(o.source) for o in revision.after) > sum(is_generated(o.source) for o in revision.before):
         raise Rejected("it marks a file as generated")
 
@@ -74,12 +77,12 @@ def is_setting(path: str) -> bool:
     return bool(_SETTINGS.search(path))
 
 
-def only_refactors(revision: Revision, scope: Sequence[Excerpt], scratch: Scratch, items: Sequence[Issue]) -> None:
-    editable = {excerpt.path: excerpt.units for excerpt in scope}
+def only_refactors(revision: Revision, first: Task, scratch: Scratch, items: Sequence[Issue]) -> None:
+    editable = {excerpt.path: excerpt.units for excerpt in first.view}
     after = {outline.path: outline for outline in revision.after}
     for outline in revision.before:
         _rest_unchanged(outline, editable[outline.path], after[outline.path])
-    definitions.kept(*revision, scratch)
+    definitions.kept(*revision, scratch, first.unsettled)
     faulted = {form for item in items for form in wording.suppressions_in(item)}
     if lost := _total(mutings, revision.before).keys() - _total(mutings, revision.after).keys() - faulted:
         raise Rejected(f"it removes a suppression: {next(iter(lost))}")
@@ -111,8 +114,11 @@ def _total(count: Callable[[Source], Counter[str]], outlines: Iterable[Outline])
 
 def _early_exits(outlines: Sequence[Outline]) -> int:
     """Any code that a test runs can end the whole suite as if it had passed."""
-    leaving = sum(len(_LEAVES_A_TEST.findall(outline.source.text)) for outline in outlines if is_test(outline.path))
-    return leaving + sum(len(_ENDS_WELL.findall(outline.source.text)) for outline in outlines)
+    return _count(_LEAVES_A_TEST, (each for each in outlines if is_test(each.path))) + _count(_ENDS_WELL, outlines)
+
+
+def _count(pattern: re.Pattern[str], outlines: Iterable[Outline]) -> int:
+    return sum(len(pattern.findall(outline.source.text)) for outline in outlines)
 
 
 def _rest_unchanged(before: Outline, editable: Sequence[Unit], after: Outline) -> None:

@@ -31,7 +31,7 @@ class _Guard:
     def __init__(self, workshop: Workshop, scratch: Scratch, first: Task) -> None:
         self._workshop = workshop
         self._scratch = scratch
-        self._scope = first.view
+        self._first = first
         self._items: list[Issue] = []
         self._tests: Files = {}
         paths = [excerpt.path for excerpt in first.view]
@@ -43,10 +43,10 @@ class _Guard:
     def __call__(self, task: Task, proposal: Proposal) -> Draft:
         self._items += task.items
         files = {path: data for path, data in proposal.files.items() if self._tests.get(path) != data}
-        guards.in_scope(files, self._scope, self._scratch, may_add=task.goal == "climb")
+        guards.in_scope(files, self._first.view, self._scratch, may_add=task.goal == "climb")
         revision = guards.read(files, self._scratch, self._workshop.records.cache)
         guards.nothing_muted(revision)
-        guards.only_refactors(revision, self._scope, self._scratch, self._items)
+        guards.only_refactors(revision, self._first, self._scratch, self._items)
         guards.findings_untouched(revision, (*task.findings, *proposal.findings))
         unproved = self._prove(self._prover, files, revision) if self._prover else self._without_tests(files)
         return Draft({**self._tests, **files}, unproved)

@@ -16,6 +16,8 @@ from boyscout.scope.languages import is_test
 from boyscout.scope.values import Scope
 from boyscout.values import Issue, Place
 
+_ABOUT_THE_INTERFACE = ("long-parameters", "naming-style", "needless-split")
+
 
 def restore(workshop: Workshop, changes: ChangeSet, ruling: Ruling) -> Outcome:
     goal = _Restore(workshop, changes, ruling)
@@ -34,6 +36,7 @@ class _Restore:
         self._old_units = {(edit.path, unit.name) for edit in scope.judged if edit.after for unit in edit.after.units}
         view = _editable(scope, self._checklist)
         task = Task("restore", self._checklist, view, {}, ruling.result.findings, self._originals(scope))
+        task = task._replace(unsettled=_unsettled(scope, self._checklist))
         self.start = Standing(Draft({}), task, (0, 0, 0), "")
 
     def _originals(self, scope: Scope) -> tuple[tuple[str, str], ...]:
@@ -86,6 +89,13 @@ class _Restore:
             Excerpt.of(o, (u for u in o.units if u.name in names[o.path] or (o.path, u.name) not in self._old_units))
             for o in outlines
         )
+
+
+def _unsettled(scope: Scope, checklist: Sequence[Issue]) -> tuple[str, ...]:
+    born = {(edit.path, unit.name) for edit in scope.judged for unit in edit.touched if unit not in edit.origins}
+    return tuple(
+        item.unit for item in checklist if item.check in _ABOUT_THE_INTERFACE and (item.path, item.unit) in born
+    )
 
 
 def _editable(scope: Scope, checklist: Sequence[Issue]) -> tuple[Excerpt, ...]:

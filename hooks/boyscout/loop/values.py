@@ -47,6 +47,8 @@ class Task(NamedTuple):
     number: int = 1
     rejection: str = ""
     """Why its last proposal was undone."""
+    unsettled: tuple[str, ...] = ()
+    """Functions that the change brought, and whose name or parameters are at fault. Nobody relies on those yet."""
 
 
 class Proposal(NamedTuple):

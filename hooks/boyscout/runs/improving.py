@@ -56,6 +56,7 @@ def improve(session: Session, view: tuple[Excerpt, ...], rounds: int) -> Ascent:
     result = recording.with_findings_saved(session.records, replace(result, findings=findings))
     reached = best.done and (written or not best.draft.files)
     ending = f"every criterion scores {TARGET_SCORE} or more" if best.done else f"{best.summary}; {outcome.ended}"
+    ending = ending if written or not best.draft.files else f"with a patch that is not applied, {ending}"
     session.records.note(
         "improve",
         "reached" if reached else "short",

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 import importlib
 import time
+import warnings
+from contextlib import suppress
 from functools import cache
 
 from tree_sitter import Language as Grammar
@@ -65,13 +68,23 @@ def _error_line(node: Node) -> int:
 
 def _is_plausible(tree: Tree, syntax: Syntax, data: bytes) -> bool:
     """Whether errors are more likely the grammar's than the author's. The branches of an `#if` need not balance."""
-    if not syntax.language.lenient:
+    if syntax.language.name == "python":
+        return _is_python(data)
+    # The grammars take a bare `&` in JSX for an error.
+    if not syntax.language.lenient and not (syntax.language.name == "javascript" and b"</" in data):
         return False
     if b"#if" in data or all(data.count(ord(opening)) == data.count(ord(closing)) for opening, closing in _BRACKETS):
         return True
     leaves, _ = walk([tree.root_node], syntax)
     kinds = [leaf.type for leaf in leaves if not leaf.is_missing]
     return all(kinds.count(opening) == kinds.count(closing) for opening, closing in _BRACKETS)
+
+
+def _is_python(data: bytes) -> bool:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return bool(ast.parse(data.decode()))
+    return False
 
 
 def parsed(source: Source) -> tuple[Tree, Syntax]:
@@ -85,7 +98,8 @@ def parsed(source: Source) -> tuple[Tree, Syntax]:
             return attempts[-1]
     tree, syntax = min(attempts, key=lambda attempt: _error_count(attempt[0]))
     if not _is_plausible(tree, syntax, data):
-        raise Unjudgeable(f"does not parse (line {_error_line(tree.root_node)})")
+        cause = " as UTF-8, which it is not" if "\ufffd" in source.text else ""
+        raise Unjudgeable(f"does not parse{cause} (line {_error_line(tree.root_node)})")
     return tree, syntax
 
 

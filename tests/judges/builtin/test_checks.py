@@ -176,6 +176,8 @@ IN_FUNCTIONS = [
     ("debug-leftover", "rs", "dbg!(a)", "debug!(a)"),
     ("commented-code", "py", "# b = a.load(1)\npass", "# For example:\n#     b = a.load(1)\npass"),
     ("commented-code", "py", "# if a:\n#     return True\npass", "# if in doubt:\n#     ask the caller for it\npass"),
+    ("commented-code", "py", "# b = a * 100\npass", "# cents = dollars * 100, rounded\npass"),
+    ("commented-code", "py", "# b = None\npass", "# default = unlimited\npass"),
     ("commented-code", "java", "// return parse(a);\nreturn b;", "// Equivalent to Integer.parseInt(a);\nreturn b;"),
     ("commented-code", "js", "// a.use(path, handler)\nb();", "// a.use(path, any handler)\nb();"),
     ("plan-comment", "c", "/* TODO: check b */\nreturn a;", "/* The caller checks b. */\nreturn a;"),
@@ -220,6 +222,12 @@ IN_FILES = [
         "py",
         "def _size(a):\n    return len(a)\nn = _size(b)",
         "def _size(a):\n    return len(a)\nb.sort(key=_size)",
+    ),
+    (
+        "needless-split",
+        "py",
+        "def post(a):\n    return _cost(a)\ndef _cost(a):\n    a.go()",
+        "def post(a):\n    return _cost(a)\ndef rail(b):\n    return _cost(b)\ndef _cost(a):\n    a.go()",
     ),
     (
         "needless-split",
@@ -279,6 +287,11 @@ BUGS = [
     ("self-comparison", "js", "return a.size === a.size;", "return a.next() === a.next();"),
     ("self-comparison", "c", "return a == 'x' || a == 'x';", "return a == '\"' || a == '\\'';"),
     ("logged-secret", "py", "log.info('as %s', a.password)", "log.info('as %s', len(a.password))"),
+    ("logged-secret", "py", "log.info('as {}'.format(password))", "log.info('as {}'.format(hide(password)))"),
+    ("logged-secret", "py", "log.info('as %s', a['password'])", "log.info('password', a['name'])"),
+    ("logged-secret", "js", "console.log({ user, password });", "console.log({ password: '***' });"),
+    ("identical-branches", "py", "return b if a else b", "return a if a else b"),
+    ("identical-branches", "js", "return a ? b : b;", "return b ? a : b;"),
     ("logged-secret", "rs", 'println!("{api_key}");', 'println!("no api_key");'),
 ]
 
@@ -347,6 +360,11 @@ def test_every_check_is_tried():
         "Task 4: add paging",
         "Made static per code review.",
         "NEW: bulk mode",
+        "We no longer round here",
+        "Now rounds to cents",
+        "Added for SHOP-482",
+        "Fixed bug where the discount was ignored",
+        "Previously we used the legacy rounding",
     ],
 )
 def test_a_comment_tells_history(comment):
@@ -361,6 +379,9 @@ def test_a_comment_tells_history(comment):
         "The buffer is now empty",
         "Now we can release the lock",
         "Used to sort the rows",
+        "Now results are sorted",
+        "Now process the rest",
+        "We no longer need the lock",
         "Restore the previously active tab",
         "Drop entries that are no longer valid",
         "New connections wait in the queue",

@@ -9,14 +9,18 @@ from boyscout.scope.values import Edit, Outline
 
 
 def excess(edit: Edit, debts: Mapping[Flaw, float]) -> float:
-    """A major issue has no excuse."""
+    """A major issue has no excuse, and nor has a whole function that was pasted from another file."""
     first = next(iter(debts))
     after, limits = first.site.outline, first.rubric.limits
     written = sum(Site(after, unit).facts.size for unit in edit.touched)
     replaced = sum(Site(*origin).facts.size for origin in edit.origins.values() if origin.outline.language)
     weigh = _in_an_edit if has_before(edit, after) else _in_a_new_file
-    major = sum(debt for flaw, debt in debts.items() if flaw.severity == "major")
+    major = sum(debt for flaw, debt in debts.items() if flaw.severity == "major" or _is_pasted(flaw))
     return max(major, weigh(debts, max(0, written - replaced), limits))
+
+
+def _is_pasted(flaw: Flaw) -> bool:
+    return flaw.is_plain and any(place.path != flaw.site.outline.path for place in flaw.related)
 
 
 def has_before(edit: Edit, after: Outline) -> bool:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from boyscout.scope.facts import Sign
 from boyscout.scope.languages import word_set
-from boyscout.scope.reading import Reading
+from boyscout.scope.reading import ACCESSORS, Reading
 from boyscout.scope.signs.tokens import QUOTE
 from boyscout.scope.syntax import Chain, field, operator
 
@@ -21,6 +21,9 @@ _LOGGERS = word_set(
 )
 _SECRETS = ("password", "passwd", "secret", "apikey", "secretkey", "privatekey", "accesstoken", "authtoken", "apitoken")
 _ABOUT_A_SECRET = ("has", "is", "use", "need", "ask", "mask", "redact", "hash", "no", "show", "hide")
+_FORMATTERS = word_set("format Format formatted Sprintf sprintf str String")
+_TESTS = word_set("? if == === != !== is ! not in")
+_ONLY_A_PART = ACCESSORS | {"[", ":", "=", "=>"}
 _RUN_ANYWAY = ("function", "class", "catch", "else", "case")
 _NOT_RUN = ("labeled_statement", "ensure", "empty_statement", "break_statement", "variable_declaration", "preproc")
 
@@ -32,7 +35,15 @@ def signs(reading: Reading) -> Iterator[Sign]:
     for node in reading.marks["binary"]:
         if operator(node) in _COMPARISONS and _has_same_sides(reading, node):
             yield reading.sign("self-comparison", node)
+    yield from (
+        reading.sign("identical-branches", node) for node in reading.marks["ternary"] if _is_moot(reading, node)
+    )
     yield from _logged_secrets(reading)
+
+
+def _is_moot(reading: Reading, ternary: Node) -> bool:
+    parts = reading.syntax.parts(ternary)
+    return len(parts) == 3 and reading.is_same(parts[0 if reading.syntax.language.name == "python" else 1], parts[2])
 
 
 def _is_pure(reading: Reading, node: Node) -> bool:
@@ -110,21 +121,21 @@ def _logged_secrets(reading: Reading) -> Iterator[Sign]:
 def _passed_secret(reading: Reading, arguments: Node) -> str:
     """A secret that is only measured, masked or tested is not written out."""
     for argument in reading.syntax.parts(arguments):
-        tokens = reading.tokens_of(argument, 40)
-        if ("(" in reading.text(argument)[:400] and len(tokens) > 1) or not {
-            "?",
-            "if",
-            "==",
-            "!=",
-            "is",
-            "!",
-        }.isdisjoint(tokens):
-            continue
-        values = [token for token, after in pairwise([*tokens, ""]) if token[0] != QUOTE and after in ("", "+")]
-        values += [name for token in tokens if token[0] == QUOTE for name in _interpolated(token)]
-        if name := next(filter(_is_secret, values), ""):
+        tokens, start = reading.tokens_of(argument, 40), reading.position(argument)
+        calls = {token for at, token in enumerate(tokens, start) if at in reading.called and token[0].isalpha()}
+        is_written = calls <= _FORMATTERS and _TESTS.isdisjoint(tokens)
+        if is_written and (name := next(filter(_is_secret, _values(tokens)), "")):
             return name
     return ""
+
+
+def _values(tokens: list[str]) -> Iterator[str]:
+    """The names, keys and placeholders whose values an expression holds."""
+    for token, following in pairwise([*tokens, ""]):
+        if token[0] == QUOTE:
+            yield from [token[1:]] if following == "]" else _interpolated(token)
+        elif following not in _ONLY_A_PART:
+            yield token
 
 
 def _secret_in_macro(reading: Reading, position: int) -> str:

@@ -16,6 +16,7 @@ _CONFESSION = (
     rf"^(?:we )?(?:{'|'.join(_PAST.split())})(?::| (?:this|it|here from|from \S+ (?:\S+ )?to|per|as part|support|so"
     r"|because|(?:to|for) (?:use|handle|support|fix|avoid|also|return|make|the new)|in (?:pr|v?\d|response))\b)"
     r"|^(?:we )?(?:refactored|rewrote|rewritten)\b|^(?:fixed|removed|replaced|changed|added|updated) (?:the|an?) "
+    rf"|^(?:{'|'.join(_PAST.split())}) (?:for|in|under|with) (?:[a-z]+-|ticket #?|task #?)\d|^fixed (?:bug|issue)\b"
     r"|^(?:new|update|old):|^(?:new|old) (?:implementation|approach|logic)\b"
 )
 # Compiling a pattern takes longer than reading a file, so each is tried only on a comment that has one of its phrases.
@@ -25,6 +26,7 @@ _PATTERNS = (
     (
         ("now ",),
         rf"{_OPENING}(?:(?:this|it|function|method) ){{0,2}}now (?:also |correctly |properly )?(?:(?:{_DO})s|using)\b"
+        r"|^now (?!(?:is|as|has|its|this|lets|\w+ss)\b)[a-z]+s (?!(?:are|is|can|should|will|must|have|has)\b)"
         r"|\bwe now \w+[^.]*\binstead\b|\b(?:is|are) now (?:handled|done) (?:by|in)\b",
     ),
     (
@@ -33,7 +35,7 @@ _PATTERNS = (
         r"|\b(?:this|we) (?:was |were )?(?:previously|formerly|originally) (?:an?|used|returned|did|had|in)\b",
     ),
     (("used to",), r"\b(?:this|we|it)(?: function| method| code)? used to\b|\bused to be\b"),
-    (("no longer",), rf"^(?:this |we )?no longer (?:{_DO})(?:s|ed)?\b"),
+    (("no longer",), rf"^(?:this )?no longer (?:{_DO})(?:s|ed)?\b|(?:^|: )we no longer (?!have|need|care|want)\w+"),
     (
         ("review", "feedback", "user request", "ticket", "per task", "per the task", "as requested"),
         rf"\b(?:as requested (?:in|by)|per|after|in response to) {_ASKED}(?: comments?| feedback)?(?:[.,:;)]|$)"
@@ -48,7 +50,7 @@ _PATTERNS = (
     (("(was", "before th"), r"\(was:? [\w.]+\)|\bbefore (?:this|the) (?:fix|commit)\b"),
 )
 _BY_PHRASE = [(phrase, pattern) for phrases, pattern in _PATTERNS for phrase in phrases]
-_RELEASE_NOTES = (".. version", "@since", "deprecated", "compatib", "legacy")
+_RELEASE_NOTES = (".. version", "@since", "deprecated", "compatib")
 
 
 def narration(said: str, is_documentation: bool) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from boyscout.scope.facts import Sign
@@ -39,12 +40,13 @@ def _sign(check: str, reading: Reading) -> Sign:
 
 
 def _splits(readings: Sequence[Reading], private: dict[int, str]) -> Iterator[tuple[int, Sign]]:
-    """Public functions that are only another name for a neighbour. A comment may say why there are two."""
+    """Public functions that are only another name for a neighbour that nothing else calls. A comment may say why."""
     names = {reading.span.name for reading in readings if reading.span.function}
+    callers = Counter(each.tokens[at] for each in readings for at in each.called if at >= each.body_start)
     for index, reading in enumerate(readings):
         target = "" if index in private or reading.comments else _forwards_to(reading)
         neighbour = f"{reading.span.owner}.{target}".lstrip(".")
-        is_alias = bool(target) and neighbour in names and neighbour != reading.span.name
+        is_alias = callers[target] == 1 and neighbour in names and neighbour != reading.span.name
         if is_alias and _is_chosen(reading, reading.span.name.rpartition(".")[2]):
             yield index, _sign("needless-split", reading)
 

@@ -11,6 +11,8 @@ _SENTENCE = r"(?<![\w.$])[A-Za-z]+,? [A-Za-z]+,? [A-Za-z]+(?![\w(.\[])"
 _TWO_WORDS = r"\b(?=(\w+) (\w+))"
 _LEAD_IN = r"^\w+ \w+(?= \w)"
 _ASSIGNMENT_OR_CALL = r"(?:\w+ )?(?:\w+, )*[$@*]?[A-Za-z_][\w.$:>\[\]-]*(?: (?:[-+*|:]?=|<<) \S.*|!?\(.*[)(,];?|\+\+;?)"
+# People explain a name as "cents = dollars * 100, rounded", or as "default = unlimited".
+_GLOSS = r"\w+ = (?:[^(\[{]*, [a-z][a-z ]*|(?!true$|false$|null$|nil$)[a-z]+)$"
 _KEYWORDS = word_set(
     """if elif else elsif for foreach while in not and or is return new const let var val final static public private
     await async def func fn fun function import from as with try except catch finally raise throw case switch unless
@@ -58,7 +60,7 @@ def is_statement(line: str) -> bool:
         return text.endswith((":", "{")) and not {*"=(<>._"}.isdisjoint(text)
     if text.startswith(("return ", "puts ")):
         return not {*'(_.["*+;'}.isdisjoint(text)
-    return re.fullmatch(_ASSIGNMENT_OR_CALL, text) is not None and not _has_words(text)
+    return re.fullmatch(_ASSIGNMENT_OR_CALL, text) is not None and not _has_words(text) and not re.match(_GLOSS, text)
 
 
 def opens_a_block(line: str, following: str) -> bool:
