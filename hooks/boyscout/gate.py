@@ -51,7 +51,7 @@ class Gate:
             except (ModelFailure, Exhausted) as error:
                 failure = str(error).rstrip(".")
         suspects = self._grave(issue for review in reviews for issue in review.after.issues if issue.new)
-        checklist = self.builtin.confirm(found.scope, reviews, suspects) if suspects else []
+        checklist = self.builtin.confirm(found.scope, suspects) if suspects else []
         result = replace(self, model=None)._result(found, reviews, checklist)
         return Ruling(_after_failure(result, failure) if failure else result, found, failure)
 
@@ -79,7 +79,7 @@ class Gate:
         outlines = {edit.path: edit.after for edit in scope.judged}
 
         def confirm(doubts: Sequence[Issue]) -> list[Issue]:
-            return self._grave(model.confirm(scope, reviews, doubts))
+            return self._grave(model.confirm(scope, doubts))
 
         suspects = self._grave(
             issue for review in reviews for issue in review.after.issues if _is_suspect(review, issue)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from boyscout.values import BoyscoutError
 
 FILE_MODES = ("100644", "100755")
-SYMLINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
 
 

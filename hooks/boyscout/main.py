@@ -14,6 +14,7 @@ from typing import NoReturn
 
 from boyscout.llm.budget import Exhausted
 from boyscout.llm.requests import ModelFailure
+from boyscout.redact import mask
 from boyscout.values import BoyscoutError
 
 COMMANDS = {
@@ -49,8 +50,6 @@ def _run(argv: Sequence[str]) -> int:
     except BrokenPipeError:
         return _BAD_USAGE
     except (BoyscoutError, ModelFailure, Exhausted, OSError) as error:
-        from boyscout.redact import mask
-
         print(f"boyscout: error: {mask(str(error))}", file=sys.stderr)
         return _BAD_USAGE
     except KeyboardInterrupt:

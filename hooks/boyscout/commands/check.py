@@ -8,7 +8,6 @@ import sys
 
 from boyscout import config, reports
 from boyscout.commands import options
-from boyscout.git import Repo
 from boyscout.records import Records
 from boyscout.runs import hook
 from boyscout.runs.session import Session, opened
@@ -40,7 +39,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     records = options.records_here()
-    comparison = _comparison(records.repo, args)
+    comparison = _comparison(records, args)
     # A branch must not loosen its own gate.
     authority = comparison.authority if config.in_ci() else None
     with opened(records, args.deadline, comparison.before, authority) as session:
@@ -61,19 +60,20 @@ def _shard(text: str) -> Shard:
     return Shard(int(number), int(total))
 
 
-def _comparison(repo: Repo, args: argparse.Namespace) -> Comparison:
+def _comparison(records: Records, args: argparse.Namespace) -> Comparison:
+    repo, cache = records.repo, records.cache
     if (args.to_ref and not args.from_ref) or (args.from_ref and (args.all_files or args.base)):
         raise BoyscoutError("a range is --from-ref A [--to-ref B], with neither --all-files nor --base")
     start = args.from_ref or os.environ.get("PRE_COMMIT_FROM_REF")
     end = args.to_ref or os.environ.get("PRE_COMMIT_TO_REF") or "HEAD"
     names = tracked_names(repo, args.files, end if start else None) if args.files else None
     if args.all_files:
-        return selection.working(repo, args.base, names)
+        return selection.working(repo, args.base, names, cache)
     if "PRE_COMMIT_REMOTE_NAME" in os.environ and not args.from_ref:
         return selection.pushed(repo, start, end, names)
     if start:
         return selection.ranged(repo, start, end, names)
-    return selection.working(repo, args.base, names) if args.base else selection.for_names(repo, names)
+    return selection.working(repo, args.base, names, cache) if args.base else selection.for_names(repo, names, cache)
 
 
 def _dry_run(session: Session, changes: ChangeSet) -> int:

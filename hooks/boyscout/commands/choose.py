@@ -74,7 +74,7 @@ def _candidates(repo: Repo, names: list[str], base: str) -> list[Candidate]:
     if len(tips) > 1 and repo.commit(base) in tips.values():
         # One of the candidates is checked out.
         base = repo.line("merge-base", "--octopus", *tips.values(), ok=(0, 1)) or base
-    return [Candidate(name, selection.ranged(repo, base, tip).before, tip) for name, tip in tips.items()]
+    return [Candidate(name, selection.fork(repo, base, tip)[1], tip) for name, tip in tips.items()]
 
 
 def _is_on_one_of(repo: Repo, names: list[str]) -> bool:

@@ -54,7 +54,7 @@ class Attempts:
 
     def _remember(self, survey: Survey, checklist: list[Issue]) -> None:
         scope, state = survey.scope, self._state()
-        judged = {edit.path: digest(edit.after.source.data) for edit in scope.judged if edit.after}
+        judged = _files(scope)
         items = [{"issue": asdict(i), "digest": _digest(scope, i), "file": judged[i.path]} for i in checklist]
         elsewhere = [item for item in state["items"] if item["issue"]["path"] not in judged]
         self.cache.put(digest(self.key, survey.fingerprint), items)
@@ -65,6 +65,10 @@ class Attempts:
 
 def _same_topic(one: Issue, other: Issue) -> bool:
     return (one.path, one.unit, one.criterion) == (other.path, other.unit, other.criterion)
+
+
+def _files(scope: Scope) -> dict[str, str]:
+    return {edit.path: digest(edit.after.source.data) for edit in scope.judged if edit.after}
 
 
 def _touched(scope: Scope) -> list[str]:
@@ -78,17 +82,17 @@ def _digest(scope: Scope, issue: Issue) -> str:
 
 def _relocated(scope: Scope, items: list[dict[str, Any]]) -> list[tuple[Issue, bool]]:
     """The stored issues whose code is still there, each with whether its function is as it was."""
-    edits = {edit.path: edit for edit in scope.judged}
+    edits, files = {edit.path: edit for edit in scope.judged}, _files(scope)
     found = []
     for item in items:
         issue = Issue(**{**item["issue"], "related": tuple(Place(*place) for place in item["issue"]["related"])})
         edit = edits.get(issue.path)
         if not edit or not edit.after:
             continue
-        same = tuple(unit for unit in edit.touched if unit.digest == item["digest"])
-        line = Excerpt(edit.after, same or edit.touched).locate(issue.quote) or (same[0].start if same else None)
-        if item["file"] == digest(edit.after.source.data):
+        if item["file"] == files[issue.path]:
             found.append((issue, True))
-        elif line:
+            continue
+        same = tuple(unit for unit in edit.touched if unit.digest == item["digest"])
+        if line := Excerpt(edit.after, same or edit.touched).locate(issue.quote) or (same[0].start if same else None):
             found.append((replace(issue, line=line), bool(same)))
     return found

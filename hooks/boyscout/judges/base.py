@@ -22,5 +22,5 @@ class Judge(Protocol):
     def score(self, scope: Scope) -> list[Review]:
         """Review each judged edit that this judge can read. Issues that the change brought are marked as new."""
 
-    def confirm(self, scope: Scope, reviews: Sequence[Review], suspects: Sequence[Issue]) -> list[Issue]:
+    def confirm(self, scope: Scope, suspects: Sequence[Issue]) -> list[Issue]:
         """Those of the suspects that make the change a drop."""

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from boyscout.config import Reader
 from boyscout.redact import is_credential_file
-from boyscout.values import BoyscoutError
+from boyscout.values import BoyscoutError, Source
 
 EXAMPLES_FILE = ".boyscout-examples.jsonl"
 _CONVENTION_FILES = ("AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md", "CONTRIBUTING.rst", ".github/CONTRIBUTING.md")
@@ -36,7 +36,7 @@ def conventions(read: Reader, configured: str | None) -> str:
     if configured and is_credential_file(configured):
         raise BoyscoutError(f"`conventions` names {configured}, which may hold credentials and is never sent")
     for name in (configured,) if configured else _CONVENTION_FILES:
-        text = (read(name) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
+        text = Source(name, read(name) or b"").text.strip()
         relevant = text if configured or len(text) <= _SHORT_FILE else _about_style(text)[:_CONVENTIONS_SIZE]
         if relevant:
             return relevant
@@ -51,7 +51,7 @@ def _about_style(text: str) -> str:
 
 
 def examples(read: Reader) -> tuple[Example, ...]:
-    lines = (read(EXAMPLES_FILE) or b"").decode("utf-8-sig", "replace").split("\n")
+    lines = Source(EXAMPLES_FILE, read(EXAMPLES_FILE) or b"").lines
     found = []
     for number, line in enumerate(lines, 1):
         try:

@@ -60,7 +60,7 @@ class ModelJudge:
         issues, findings = zip(*self.assess(list(by_rubric.values())), strict=True)
         return Judgment(sum(issues, ()), sum(findings, ()))
 
-    def confirm(self, scope: Scope, reviews: Sequence[Review], suspects: Sequence[Issue]) -> list[Issue]:
+    def confirm(self, scope: Scope, suspects: Sequence[Issue]) -> list[Issue]:
         by_path = defaultdict(list)
         for suspect in suspects:
             by_path[suspect.path].append(suspect)

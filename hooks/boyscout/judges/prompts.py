@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeVar
 
-from pydantic import BaseModel
-
-from boyscout.llm.requests import Message, Request
+from boyscout.llm.requests import Message, Request, T
 from boyscout.templating import render
-
-T = TypeVar("T", bound=BaseModel)
 
 
 def opening(name: str, /, **values: object) -> tuple[Message, ...]:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from boyscout.scope.excerpts import Excerpt, packed
+from boyscout.scope.excerpts import Excerpt, packed, view_of
 from boyscout.scope.values import Edit, Outline, Scope, Unit
 from boyscout.values import Issue
 
@@ -21,13 +20,6 @@ _SHARE_OF_A_REQUEST = 4
 class Pair(NamedTuple):
     before: View
     after: View
-
-
-def view_of(units: Iterable[tuple[Outline, Unit]]) -> View:
-    by_file: dict[Outline, list[Unit]] = defaultdict(list)
-    for outline, unit in units:
-        by_file[outline].append(unit)
-    return tuple(sorted((Excerpt.of(*item) for item in by_file.items()), key=lambda excerpt: excerpt.path))
 
 
 def units_of(view: View) -> list[tuple[Outline, Unit]]:
@@ -90,7 +82,7 @@ def _with_surroundings(pair: Pair, edits: Sequence[Edit]) -> Pair:
     old_words, new_words = (set(re.findall(r"\w+", "\n".join(excerpt.code for excerpt in view))) for view in pair)
     one_sided = old_words ^ new_words
     shared = sorted(before.keys() & after.keys())
-    used = [key for key in shared if after[key][1].name.rpartition(".")[2] in one_sided]
+    used = [key for key in shared if after[key][1].short_name in one_sided]
     beside = sorted(_beside(pair.before) | _beside(pair.after)) if not all(pair) else []
     chosen, room = [], _CONTEXT_SIZE
     for key in dict.fromkeys([*used, *(key for key in beside if key in before and key in after)]):

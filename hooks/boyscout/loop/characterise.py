@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from boyscout.judges import prompts, views
+from boyscout.judges import prompts
 from boyscout.judges.replies import Reply
 from boyscout.llm.requests import Request
 from boyscout.loop import guards
@@ -15,8 +15,9 @@ from boyscout.loop.proof import Prover
 from boyscout.loop.refactorers.model import follow_up, is_plain_path, widened
 from boyscout.loop.scratch import Scratch
 from boyscout.loop.values import Files, Rejected, Workshop
-from boyscout.redact import MASK, is_credential_file, mask
-from boyscout.rubric import matches
+from boyscout.redact import MASK, mask
+from boyscout.scope.excerpts import view_of
+from boyscout.scope.kinds import Sieve
 from boyscout.scope.languages import is_test
 from boyscout.scope.values import Origin
 from boyscout.values import Source
@@ -35,8 +36,8 @@ def characterise(workshop: Workshop, prover: Prover, scratch: Scratch, functions
     judge = workshop.gate.model
     if not judge:
         return {}
-    view = widened(views.view_of(functions), judge.request_size)
-    sample = _sample(scratch, functions[0].outline.path, workshop.gate.settings.exclude)
+    view = widened(view_of(functions), judge.request_size)
+    sample = _sample(scratch, functions[0].outline.path, workshop.gate.sieve)
     names = [function.unit.name for function in functions]
     messages = prompts.opening("characterise", view=view, names=names, command=prover.suite.text, sample=sample)
     for _ in range(_TRIES):
@@ -66,12 +67,11 @@ def _checked(reply: NewTests, scratch: Scratch, workshop: Workshop) -> Files:
     return {path: source.data}
 
 
-def _sample(scratch: Scratch, path: str, exclude: tuple[str, ...]) -> tuple[str, str] | None:
+def _sample(scratch: Scratch, path: str, sieve: Sieve) -> tuple[str, str] | None:
     """The start of the test file whose name is most like the source's, to show the project's habits."""
     suffix = PurePosixPath(path).suffix
     tests = [other for other in sorted(scratch.paths) if other.endswith(suffix) and is_test(other)]
-    shareable = [test for test in tests if not (guards.is_setting(test) or is_credential_file(test) or "__" in test)]
-    nearest = difflib.get_close_matches(path, [test for test in shareable if not matches(exclude, test)], 1, 0)
-    for test in nearest:
+    shareable = [test for test in tests if sieve.may_send(test) and not (guards.is_setting(test) or "__" in test)]
+    for test in difflib.get_close_matches(path, shareable, 1, 0):
         return test, "\n".join(mask(Source(test, scratch.original(test) or b"").text).split("\n")[:_SAMPLE_LINES])
     return None

@@ -40,8 +40,7 @@ def kept(before: Sequence[Outline], after: Sequence[Outline], scratch: Scratch, 
     for outline in before:
         for unit in outline.units:
             vanished = unit.kind in ("function", "class") and unit.name not in defined
-            is_free = vanished and (unit.name in unsettled or _is_private(outline, unit))
-            if vanished and not _may_go(outline, unit, scratch, by_path, is_free):
+            if vanished and not _may_go(outline, unit, scratch, by_path, unsettled):
                 raise Rejected(f"it removes or renames {unit.name} in {outline.path}")
         if outline.language:
             for guard in (_constants_kept, _bodies_kept, _nothing_redefined):
@@ -49,19 +48,25 @@ def kept(before: Sequence[Outline], after: Sequence[Outline], scratch: Scratch, 
             _signatures_kept(outline, by_path[outline.path], unsettled)
 
 
+def _is_free(outline: Outline, unit: Unit, unsettled: Sequence[str]) -> bool:
+    return unit.name in unsettled or _is_private(outline, unit)
+
+
 def _is_private(outline: Outline, unit: Unit) -> bool:
     naming_line = outline.source.lines[Excerpt(outline, (unit,)).naming_line(unit) - 1]
     return bool(re.search(_PRIVATE.get(outline.language or "", r"\bprivate\b"), naming_line))
 
 
-def _may_go(outline: Outline, unit: Unit, scratch: Scratch, after: Mapping[str, Outline], is_free: bool) -> bool:
+def _may_go(
+    outline: Outline, unit: Unit, scratch: Scratch, after: Mapping[str, Outline], unsettled: Sequence[str]
+) -> bool:
     owner, _, name = unit.name.rpartition(".")
     if name in _CONSTRUCTORS:
         # Nobody calls it by that name, and a class can do without one.
         return any(other.name == owner and _is_private(outline, other) for other in outline.units)
-    if not is_free or (is_test(outline.path) and "test" in outline.text_of(unit).lower()):
+    if not _is_free(outline, unit, unsettled) or (is_test(outline.path) and "test" in outline.text_of(unit).lower()):
         return False
-    still_defined = any(other.name.rpartition(".")[2] == name for o in after.values() for other in o.units)
+    still_defined = any(other.short_name == name for o in after.values() for other in o.units)
     mentioned = any(re.search(rf"\b{re.escape(name)}\b", other.source.text) for other in after.values())
     return (still_defined or not mentioned) and set(scratch.mentioning(name)) <= after.keys()
 
@@ -116,7 +121,7 @@ def _signatures_kept(before: Outline, after: Outline, unsettled: Sequence[str]) 
     for unit, function in function_nodes(before.source).items() if not is_test(before.path) else ():
         heirs = [_parameters(node) for other, node in later.items() if other.name == unit.name]
         is_served = any(_serves(_parameters(function), heir, by_name) for heir in heirs)
-        if heirs and not is_served and unit.name not in unsettled and not _is_private(before, unit):
+        if heirs and not is_served and not _is_free(before, unit, unsettled):
             raise Rejected(f"it changes the parameters of {unit.name} in {before.path}, which is public")
 
 

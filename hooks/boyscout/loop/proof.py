@@ -71,7 +71,7 @@ class Prover:
         return [path for path in tests if any(stem in PurePosixPath(path).name for stem in stems)]
 
     def _tests_mentioning(self, scope: Sequence[Excerpt]) -> list[str]:
-        names = {unit.name.rpartition(".")[2] for excerpt in scope for unit in excerpt.units if unit.kind == "function"}
+        names = {unit.short_name for excerpt in scope for unit in excerpt.units if unit.kind == "function"}
         found = (path for name in names if not name.startswith("__") for path in self._scratch.mentioning(name))
         return list(filter(is_test, found))
 

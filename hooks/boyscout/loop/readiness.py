@@ -15,8 +15,7 @@ from boyscout.loop.rounds import Loop, Outcome
 from boyscout.loop.scratch import Scratch, Snapshot, scratch_copy
 from boyscout.loop.ticking import unticked
 from boyscout.loop.values import Draft, Proposal, Rejected, Standing, Stopped, Task, Workshop
-from boyscout.redact import is_credential_file, mask_diff
-from boyscout.rubric import matches
+from boyscout.redact import mask_diff
 from boyscout.scope import selection
 from boyscout.scope.changes import load
 from boyscout.scope.excerpts import Excerpt
@@ -48,8 +47,7 @@ class Bench(NamedTuple):
         return self.workshop.records.repo
 
     def sendable(self, paths: Iterable[str]) -> list[str]:
-        exclude = self.workshop.gate.settings.exclude
-        return sorted({path for path in paths if not is_credential_file(path) and not matches(exclude, path)})
+        return sorted(set(filter(self.workshop.gate.sieve.may_send, paths)))
 
     def changed(self, base: str, tip: str) -> list[str]:
         return self.sendable(entry.path for pair in self.repo.between(base, tip) for entry in pair if entry)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from contextlib import ExitStack
 
 from boyscout.loop import guards, refactorers, suites
-from boyscout.loop.characterise import characterise
 from boyscout.loop.proof import Prover
 from boyscout.loop.rounds import Goal, Guard, Loop, Outcome
 from boyscout.loop.scratch import Scratch, Snapshot, scratch_copy
 from boyscout.loop.values import Draft, Files, Proposal, Refactorer, Standing, Task, Workshop
 from boyscout.scope.languages import is_test
+from boyscout.scope.values import Origin
 from boyscout.values import Issue
 
 
@@ -57,21 +57,22 @@ class _Guard:
         if sources and sources != files:
             # Tests that were rearranged along with the code cannot vouch for it.
             prover.require_green({**self._tests, **sources})
-        if unreadable := [
-            outline.path for outline in revision.before if self._is_opaque(outline.path, outline.language)
-        ]:
+        if unreadable := [each.path for each in revision.before if not each.language and not self._is_prose(each.path)]:
             return f"no fault can be planted in the language of {unreadable[0]}"
         missed = prover.unreached(revision, self._tests)
-        if missed and (written := characterise(self._workshop, prover, self._scratch, missed)):
+        if missed and (written := self._characterised(prover, missed)):
             self._tests, missed = {**self._tests, **written}, []
             prover.require_green({**self._tests, **files})
         return f"no test runs {', '.join(function.unit.name for function in missed)}" if missed else ""
 
+    def _characterised(self, prover: Prover, missed: list[Origin]) -> Files:
+        # This brings in pydantic, which most repairs without a model do not need.
+        from boyscout.loop.characterise import characterise
+
+        return characterise(self._workshop, prover, self._scratch, missed)
+
     def _without_tests(self, files: Files) -> str:
         return "" if all(map(self._is_prose, files)) else "no tests were found: set `test_command`"
-
-    def _is_opaque(self, path: str, language: str | None) -> bool:
-        return not language and not self._is_prose(path)
 
     def _is_prose(self, path: str) -> bool:
         return self._workshop.gate.rubrics.for_path(path).subject == "prose"

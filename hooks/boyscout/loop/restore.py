@@ -54,7 +54,7 @@ class _Restore:
         summary = f"{ticked} of {len(self._checklist)} items ticked"
         done = False
         if not left:
-            ruling = self._gate.rule(changes)
+            ruling = self._gate.rule(changes) if self._gate.model else builtin
             if ruling.failure:
                 raise Stopped(ruling.failure)
             left, done = list(ruling.result.checklist), ruling.result.verdict == "pass"

@@ -72,12 +72,16 @@ def find(repo: Repo, root: Path, sources: Iterable[str], configured: str | None)
     return Suite(commands, env, paths) if commands else None
 
 
+def _masked_tail(finished: Finished) -> str:
+    return mask(finished.output[-10 * _SHOWN_OUTPUT :])
+
+
 def ending(finished: Finished) -> str:
     """The end of a command's output, fit to be shown or sent."""
-    return mask(finished.output[-10 * _SHOWN_OUTPUT :])[-_SHOWN_OUTPUT:].strip()
+    return _masked_tail(finished)[-_SHOWN_OUTPUT:].strip()
 
 
 def gist(finished: Finished) -> str:
     """The one line of a failed command's output that says most."""
-    named = _NAMES_A_FAILURE.search(mask(finished.output[-10 * _SHOWN_OUTPUT :]))
+    named = _NAMES_A_FAILURE.search(_masked_tail(finished))
     return (named[0] if named else ending(finished).rpartition("\n")[2]).strip() or f"exit code {finished.code}"

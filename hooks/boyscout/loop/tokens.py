@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from boyscout.scope.parse import parsed
-from boyscout.scope.reading import walk
+from boyscout.scope.signs.tokens import walk
 from boyscout.scope.syntax import Syntax, field, first_row, text
 from boyscout.scope.values import Outline, Unit
 
@@ -33,7 +33,7 @@ class Code(NamedTuple):
     def defines(self) -> tuple[str, ...]:
         """The names that it binds, or may bind."""
         if self.unit.kind in ("function", "class"):
-            return (self.unit.name.rpartition(".")[2],)
+            return (self.unit.short_name,)
         return self.names if self.unit.kind == "import" else (self.bound or self.names)[:1]
 
     def is_part_of(self, other: Code) -> bool:

@@ -100,7 +100,7 @@ class Excerpt:
         return "\n".join(entry for entry, _ in groupby(self._lines[line - 1][:_ENTRY_WIDTH] for line in lines))
 
     def naming_line(self, unit: Unit) -> int:
-        name = unit.name.rpartition(".")[2]
+        name = unit.short_name
         code = [n for n in range(unit.start, unit.end + 1) if not self._lines[n - 1].lstrip().startswith(tuple("#/*@"))]
         return next((line for line in code if name in self._lines[line - 1]), (code or [unit.start])[0])
 
@@ -131,3 +131,11 @@ class Excerpt:
                 start, size = number, 0
             size += length
         yield unit._replace(start=start)
+
+
+def view_of(units: Iterable[tuple[Outline, Unit]]) -> tuple[Excerpt, ...]:
+    """One excerpt a file, in the order of their paths."""
+    by_path: dict[str, tuple[Outline, list[Unit]]] = {}
+    for outline, unit in units:
+        by_path.setdefault(outline.path, (outline, []))[1].append(unit)
+    return tuple(Excerpt.of(*by_path[path]) for path in sorted(by_path))

@@ -49,6 +49,10 @@ class Sieve(NamedTuple):
             return "may hold credentials"
         return None if language_of(path) else self._reason_without_grammar(path)
 
+    def may_send(self, path: str) -> bool:
+        """Whether a model may be shown a file, be it code or not."""
+        return not is_credential_file(path) and not matches(self.exclude, path)
+
     def _reason_without_grammar(self, path: str) -> str | None:
         from identify.identify import tags_from_filename
 

@@ -35,10 +35,6 @@ class _Item:
         shape = self.outline.facts[self.unit].shape if self.outline.facts else ""
         return frozenset(grams(shape, _RUN) if len(shape) > _SHORTEST_SHAPE else ())
 
-    @property
-    def short_name(self) -> str:
-        return self.unit.name.rpartition(".")[2]
-
 
 Key = Callable[[_Item], Hashable]
 Links = dict[_Item, _Item]
@@ -125,7 +121,7 @@ def _likeness(earlier: _Item, later: _Item) -> float:
     if is_function != (earlier.unit.kind == "function"):
         return 0
     likeness = max(_overlap(earlier.words, later.words), _overlap(earlier.pattern, later.pattern))
-    namesakes = is_function and earlier.short_name == later.short_name
+    namesakes = is_function and earlier.unit.short_name == later.unit.short_name
     return likeness if likeness >= (_LEAST_LIKENESS_OF_NAMESAKES if namesakes else _LEAST_LIKENESS) else 0
 
 

@@ -15,8 +15,6 @@ from boyscout.scope.units import Span
 from boyscout.scope.values import Unit
 from boyscout.values import digest
 
-__all__ = ["ACCESSORS", "Reading", "walk"]
-
 ACCESSORS = frozenset((".", "->", "::", "?.", "&.", "?->"))
 # Formatters add and remove these. What they mean is kept by the extent of blocks, arguments and operations.
 _LAYOUT = frozenset(("(", ")", ",", ";", "", "\n", "\\\n"))
@@ -83,8 +81,15 @@ class Reading:
         return Sign(check, line, line, detail, size)
 
     def sign_at(self, check: str, position: int, detail: str = "", size: int = 1) -> Sign:
-        line = bisect_left(self.rows, position + 1) - 1
+        line = self.row_of(position)
         return Sign(check, line, line, detail, size)
+
+    def row_of(self, position: int) -> int:
+        return bisect_left(self.rows, position + 1) - 1
+
+    def end_of_row(self, row: int) -> int:
+        """The position after a line's last token."""
+        return self.rows[row + 1] if row + 1 < len(self.rows) else len(self.tokens)
 
     @cached_property
     def rows(self) -> list[int]:

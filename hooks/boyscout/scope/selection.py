@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from boyscout import config
 from boyscout.git import Difference, Repo
+from boyscout.validation import Memory
 from boyscout.values import BoyscoutError
 
 _CI_BASE_VARIABLES = (
@@ -61,7 +62,7 @@ def staged(repo: Repo, names: frozenset[str] | None = None) -> Comparison:
 
 def ranged(repo: Repo, start: str, end: str, names: frozenset[str] | None = None) -> Comparison:
     tip = existing(repo, end)
-    base_tip, before = _fork(repo, start, tip)
+    base_tip, before = fork(repo, start, tip)
     text = f"{_label(end, tip)} against its merge base with {_label(start, before)}"
     return Comparison("range", before, text, tuple(repo.between(before, tip)), names, tip, base_tip=base_tip)
 
@@ -76,11 +77,11 @@ def of_commit(repo: Repo, revision: str) -> Comparison:
     return Comparison("range", before, text, tuple(repo.between(before, commit)), after=commit)
 
 
-def working(repo: Repo, base: str | None, names: frozenset[str] | None = None) -> Comparison:
+def working(repo: Repo, base: str | None, names: frozenset[str] | None, memory: Memory) -> Comparison:
     head = repo.commit("HEAD")
-    base = (base or _default_base(repo)) if head else None
+    base = (base or _default_base(repo, memory)) if head else None
     if base and head:
-        base_tip, before = _fork(repo, base, head)
+        base_tip, before = fork(repo, base, head)
         text = f"the working files against their merge base with {_label(base, before)}"
     else:
         base_tip, before = None, head or repo.empty_tree()
@@ -90,14 +91,14 @@ def working(repo: Repo, base: str | None, names: frozenset[str] | None = None) -
     )
 
 
-def for_names(repo: Repo, names: frozenset[str] | None) -> Comparison:
+def for_names(repo: Repo, names: frozenset[str] | None, memory: Memory) -> Comparison:
     """A runner tells `git commit` from `--all-files` by nothing but the names that it passes."""
     comparison = staged(repo, names)
     own = _paths(comparison.differences)
     parents = repo.merge_heads()
     incoming = [_paths(repo.staged(parent)) for parent in parents]
     if names and not names <= own.union(*incoming):
-        return working(repo, None, names)
+        return working(repo, None, names, memory)
     if not parents:
         return comparison if own else comparison._replace(text="no staged change; --all-files scores every file")
     resolved = own.intersection(*incoming, names or own)
@@ -130,7 +131,7 @@ def existing(repo: Repo, revision: str) -> str:
     raise BoyscoutError(f"this clone has no commit `{revision}`. If the name is right: fetch it. {_FETCH_HISTORY}")
 
 
-def _fork(repo: Repo, base: str, tip: str) -> tuple[str, str]:
+def fork(repo: Repo, base: str, tip: str) -> tuple[str, str]:
     """The base's own tip, and the merge base."""
     base_tip = repo.commit(base) or existing(repo, _remote_branch(repo, base) or base)
     if merge_base := repo.merge_base(base_tip, tip):
@@ -152,10 +153,10 @@ def _remote_names(repo: Repo, branch: str) -> Iterator[str]:
     return (f"{remote}/{branch.removeprefix('refs/heads/')}" for remote in remotes)
 
 
-def _default_base(repo: Repo) -> str | None:
+def _default_base(repo: Repo, memory: Memory) -> str | None:
     if named := next(filter(None, map(os.environ.get, _CI_BASE_VARIABLES)), None):
         return _remote_branch(repo, named) or named
     default = next(filter(None, (_remote_branch(repo, branch) for branch in ("HEAD", "main", "master"))), None)
     # A branch that could name its own base could name itself.
     read = config.tree_reader(repo, default) if default and config.in_ci() else config.folder_reader(repo.root)
-    return config.load(read).base or default
+    return config.load(read, memory).base or default

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from boyscout.git import Repo
 from boyscout.records.cache import Cache
 from boyscout.scope import selection
 from boyscout.scope.changes import load
-from boyscout.scope.excerpts import Excerpt
+from boyscout.scope.excerpts import Excerpt, view_of
 from boyscout.scope.kinds import Sieve
 from boyscout.scope.languages import is_test
 from boyscout.scope.names import tracked_names
@@ -77,10 +76,7 @@ def _stems(text: str) -> set[str]:
 
 
 def reviewable(units: Sequence[Origin]) -> tuple[Excerpt, ...]:
-    by_path = defaultdict(list)
-    for origin in units:
-        by_path[origin.outline.path].append(origin)
-    view = tuple(Excerpt.of(own[0].outline, (each.unit for each in own)) for _, own in sorted(by_path.items()))
+    view = view_of(units)
     size = sum(excerpt.size for excerpt in view)
     if not view:
         raise BoyscoutError("that scope holds no code to improve: name a path, or `path::name`")

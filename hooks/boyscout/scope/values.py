@@ -27,6 +27,10 @@ class Unit(NamedTuple):
     code_digest: str
     """The same, without comments and docstrings."""
 
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
 
 @dataclass(frozen=True, eq=False)
 class Outline:

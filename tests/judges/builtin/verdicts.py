@@ -32,4 +32,4 @@ def judge(changes, repo, cache, base, *, whole=False, rubrics=None):
     builtin = BuiltinJudge(rubrics or Rubrics(), cache, repo)
     reviews = builtin.score(found.scope)
     suspects = [issue for review in reviews for issue in review.after.issues if issue.new and issue.severity != "nit"]
-    return Verdict(builtin.confirm(found.scope, reviews, suspects), reviews, found.skipped)
+    return Verdict(builtin.confirm(found.scope, suspects), reviews, found.skipped)

@@ -37,7 +37,7 @@ class BuiltinJudge:
         review = reviewer.whole if scope.whole else reviewer.touched
         return [review(edit, edit.after) for edit in scope.judged if edit.after and edit.after.language]
 
-    def confirm(self, scope: Scope, reviews: Sequence[Review], suspects: Sequence[Issue]) -> list[Issue]:
+    def confirm(self, scope: Scope, suspects: Sequence[Issue]) -> list[Issue]:
         ledger = self._ledger(scope)
         accused = {(issue.path, issue.line, issue.check) for issue in suspects}
         by_file: defaultdict[str, dict[Flaw, float]] = defaultdict(dict)

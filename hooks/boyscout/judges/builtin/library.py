@@ -113,7 +113,7 @@ def _suffixes(additions: Sequence[Addition]) -> list[str]:
 
 def _clues(addition: Addition) -> list[str]:
     """The longest, which tend to be the rarest. The function's own name is none: a copy is often renamed."""
-    own = addition.site.unit.name.rpartition(".")[2] + "("
+    own = addition.site.unit.short_name + "("
     found = set(re.findall(_CLUE, "\n".join(addition.lines), re.ASCII)) - {own}
     return sorted(found, key=lambda clue: (-len(clue), clue))[:_CLUES_A_UNIT]
 

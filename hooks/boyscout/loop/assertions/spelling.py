@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from boyscout.loop.trees import ancestors, descendants
+from boyscout.scope.reading import ACCESSORS
 from boyscout.scope.syntax import ROUTINES, Syntax, field, text
 
-_ACCESSORS = (".", "->", "::", "?.", "&.", "?->")
 _CLOSERS = (")", "]", "}")
 _PATTERN = re.compile(r"pattern|expression_list|left_assignment_list|(pointer|array|reference)_declarator")
 _BINDERS = ("range_clause", "for_in_clause", "named_expression", "const_spec", "const_item", "preproc_def")
@@ -36,7 +36,7 @@ class Speller:
         spelt = []
         for leaf, previous, word, following in zip(leaves, words, words[1:], words[2:], strict=False):
             is_label = following in ("=", ":") and previous in ("(", ",", "{")
-            if word in self.bindings and previous not in _ACCESSORS and not is_label:
+            if word in self.bindings and previous not in ACCESSORS and not is_label:
                 spelt.append(self._constant(leaf) or f"<{numbers.setdefault(word, len(numbers))}>")
             elif word != ";" and not (word == "," and following in _CLOSERS):
                 spelt.append(word)

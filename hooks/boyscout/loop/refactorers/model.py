@@ -84,7 +84,7 @@ def _applied(task: Task, edits: Iterable[Replacement]) -> dict[str, bytes]:
         if edit.path not in sources and not is_plain_path(edit.path):
             raise Rejected(f"{edit.path} is not a path inside the repository")
         source = sources.setdefault(edit.path, Source(edit.path, b""))
-        text = texts.get(edit.path, mask(source.text))
+        text = texts[edit.path] if edit.path in texts else mask(source.text)
         if edit.old and text.count(edit.old) != 1:
             first = edit.old.strip().partition("\n")[0]
             raise Rejected(f"an `old` text stands {text.count(edit.old)} times in {edit.path}, not once: {first}")

@@ -142,7 +142,6 @@ def _secret_in_macro(reading: Reading, position: int) -> str:
     following = reading.tokens[position + 1 : position + 4]
     if len(following) < 2 or following[0] != "!" or following[1][0] != QUOTE:
         return ""
-    line = reading.sign_at("", position).line
-    end = reading.rows[line + 1] if line + 1 < len(reading.rows) else len(reading.tokens)
+    end = reading.end_of_row(reading.row_of(position))
     values = [*_interpolated(QUOTE + "f" + following[1]), *reading.tokens[position + 3 : end][-1:]]
     return next(filter(_is_secret, values), "")

@@ -129,7 +129,7 @@ def _restates(reading: Reading, remark: _Remark) -> bool:
     row = remark.lines[0].row + (not remark.is_trailing)
     if row >= len(reading.rows) or not reading.span.function or reading.rows[row] < reading.body_start:
         return False
-    end = reading.rows[row + 1] if row + 1 < len(reading.rows) else len(reading.tokens)
+    end = reading.end_of_row(row)
     return prose.restates(
         remark.lines[0].text, [token for token in reading.tokens[reading.rows[row] : end][:50] if token[0] != QUOTE]
     )

@@ -12,7 +12,7 @@ from boyscout.scope.syntax import field, first_row
 
 def drop_else(page: Page, node: Node) -> Splice | None:
     """The statements of an `else` follow an `if` whose branch always leaves."""
-    statement, keyword, otherwise = page.statement_of(node), _else_of(node), field(node, "alternative")
+    statement, keyword, otherwise = page.statement_of(node), else_of(node), field(node, "alternative")
     taken = page.statements(field(node, "consequence"))
     if not (statement and keyword and otherwise and taken and page.stands_alone(statement)):
         return None
@@ -29,7 +29,7 @@ def drop_else(page: Page, node: Node) -> Splice | None:
 
 def join_else(page: Page, node: Node) -> Splice | None:
     """An `else` that holds only an `if` becomes an else-if."""
-    keyword = _else_of(node)
+    keyword = else_of(node)
     inner = page.only_if(node.children_by_field_name("alternative")[-1]) if keyword else None
     if not keyword or not inner or not page.statement_of(inner) or not page.statement_of(node):
         return None
@@ -39,12 +39,12 @@ def join_else(page: Page, node: Node) -> Splice | None:
     return Splice(keyword.start_byte, page.end(node), ("el" if page.is_python else "else ") + moved)
 
 
-def _else_of(node: Node) -> Node | None:
+def else_of(node: Node) -> Node | None:
     return next((child for child in node.children if child.type in ("else", "else_clause")), None)
 
 
 def _comments_in_else(page: Page, node: Node) -> list[Node]:
-    keyword = _else_of(node) or node
+    keyword = else_of(node) or node
     return [each for each in page.comments(node) if each.start_byte > keyword.start_byte]
 
 

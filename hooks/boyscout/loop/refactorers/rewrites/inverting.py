@@ -6,6 +6,7 @@ import re
 
 from tree_sitter import Node
 
+from boyscout.loop.refactorers.rewrites.elses import else_of
 from boyscout.loop.refactorers.rewrites.page import Page
 from boyscout.loop.splices import Splice
 from boyscout.scope.syntax import field, first_row, last_row, text
@@ -21,11 +22,11 @@ def invert(page: Page, node: Node) -> Splice | None:
     condition, taken, otherwise = (field(node, name) for name in ("condition", "consequence", "alternative"))
     if not (condition and taken and otherwise) or first_row(node) != last_row(condition) or page.comments(condition):
         return None
-    keyword = next((child.start_byte for child in node.children if child.type in ("else", "else_clause")), None)
+    keyword = else_of(node)
     if keyword is None or otherwise.type == "elif_clause":
         return None
-    first = page.between(condition.end_byte, keyword)
-    second = page.between(keyword + len("else"), page.end(node))
+    first = page.between(condition.end_byte, keyword.start_byte)
+    second = page.between(keyword.start_byte + len("else"), page.end(node))
     if not page.is_python and not (_is_a_block(first) and _is_a_block(second)):
         return None
     tested = page.tested(condition)
