@@ -70,6 +70,7 @@ NESTED_TESTS = (
         self.assertEqual(shop.ships_today({**order, "local": False}), "later")
 """
 )
+RESTORABLE = {"shop.py": NESTED, "test_shop.py": NESTED_TESTS}
 UNITTEST = shell.line([sys.executable, "-m", "unittest"])
 
 

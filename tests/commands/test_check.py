@@ -2,9 +2,7 @@ import json
 
 import pytest
 
-from tests.samples import CLEAN, GOOD, LEAKY, NESTED, NESTED_TESTS, SLOPPY, settings
-
-RESTORABLE = {"shop.py": NESTED, "test_shop.py": NESTED_TESTS}
+from tests.samples import CLEAN, GOOD, LEAKY, NESTED, RESTORABLE, SLOPPY, settings
 
 
 def commands(report):

@@ -6,9 +6,8 @@ import pytest
 
 from tests.hook.commits import passed, stopped, suggested
 from tests.project import LOCAL_HOOK, Project
-from tests.samples import CLEAN, GOOD, LEAKY, NESTED, NESTED_TESTS, SLOPPY
+from tests.samples import CLEAN, GOOD, LEAKY, NESTED, NESTED_TESTS, RESTORABLE, SLOPPY
 
-RESTORABLE = {"shop.py": NESTED, "test_shop.py": NESTED_TESTS}
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links, or names that Windows refuses")
 
 

@@ -4,9 +4,7 @@ import pytest
 
 from tests.hook.commits import passed, stopped, suggested
 from tests.project import LOCAL_HOOK
-from tests.samples import CLEAN, GOOD, LEAKY, NESTED, NESTED_TESTS, SLOPPY, UNITTEST, settings
-
-RESTORABLE = {"shop.py": NESTED, "test_shop.py": NESTED_TESTS}
+from tests.samples import CLEAN, GOOD, LEAKY, NESTED, RESTORABLE, SLOPPY, UNITTEST, settings
 
 
 def test_a_pass_is_one_line_and_shows_new_findings(shop, runner):
