@@ -6,12 +6,15 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from boyscout.git import Repo
 from boyscout.rubric import parse_toml
 from boyscout.validation import Memory, validated
 from boyscout.values import BoyscoutError
+
+if TYPE_CHECKING:
+    from boyscout.schemas import Count, Dollars, OneOrMore, Positive, RequestSize, Score, Text
 
 OWN_FILE = ".boyscout.toml"
 PROJECT_FILE = "pyproject.toml"
@@ -23,21 +26,27 @@ Reader = Callable[[str], bytes | None]
 
 
 class Settings(NamedTuple):
-    model: str | None = None
-    endpoint: str | None = None
-    test_command: str | None = None
-    refactor_command: str | None = None
+    """The annotations are the schema. Only `schemas` evaluates them, so a run with no settings needs no pydantic."""
+
+    model: Text | None = None
+    endpoint: Text | None = None
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "default"] = "low"
+    test_command: Text | None = None
+    refactor_command: Text | None = None
+    render_command: Text | None = None
     refactor: bool = True
-    exclude: tuple[str, ...] = ()
-    base: str | None = None
-    floor: int | None = None
-    block_on: str = "minor"
-    rubric: tuple[str, ...] = ()
-    conventions: str | None = None
-    budget_usd: float = 1.0
-    budget_tokens: int = 500_000
-    deadline: float | None = None
-    request_size: int = 24_000
+    wait: bool = False
+    exclude: OneOrMore = ()
+    ignore: OneOrMore = ()
+    base: Text | None = None
+    floor: Score | None = None
+    block_on: Literal["minor", "major", "never"] = "minor"
+    rubric: OneOrMore = ()
+    conventions: Text | None = None
+    budget_usd: Dollars = 1.0
+    budget_tokens: Count = 500_000
+    deadline: Positive | None = None
+    request_size: RequestSize = 24_000
 
     @property
     def seconds(self) -> float:
@@ -91,7 +100,7 @@ def _tables(read: Reader) -> Iterable[tuple[str, Any]]:
 def _validated(file: str, table: Any, memory: Memory | None) -> dict[str, Any]:
     if file == OWN_FILE and table.keys() & {"tool", "boyscout"}:
         raise BoyscoutError(f"{file}: settings stand at its top level, with no [tool.boyscout] heading")
-    values = validated("settings", table, file, memory)
+    values = validated(Settings, table, file, memory)
     if "model" in values and "endpoint" not in values:
         raise BoyscoutError(
             f"{file}: `model` needs the `endpoint` that it is meant for, such as "

@@ -6,17 +6,32 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import tomli
 
 from boyscout.assets import RUBRICS
 from boyscout.validation import Memory, validated
-from boyscout.values import BoyscoutError, Issue, Scores
+from boyscout.values import BoyscoutError, Issue, Scores, Severity
+
+if TYPE_CHECKING:
+    from boyscout.schemas import CriterionName, OneOrMore, Positive, Text
 
 SHIPPED = ("code", "docs")
 TARGET_SCORE = 9
 _MANY_MINORS = 3
+
+
+class RubricFile(NamedTuple):
+    """What a team's rubric may set. As with the settings, the annotations are the schema."""
+
+    extends: Literal["code", "docs"] = "code"
+    paths: OneOrMore = ()
+    remove: OneOrMore = ()
+    ignore: OneOrMore = ()
+    criteria: Mapping[CriterionName, Text] = {}
+    severities: Mapping[Severity, Text] = {}
+    limits: Mapping[str, Positive] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +40,10 @@ class Rubric:
     """What it judges: "code" or "prose"."""
     paths: tuple[str, ...]
     criteria: Mapping[str, str]
-    severities: Mapping[str, str]
+    severities: Mapping[Severity, str]
     limits: Mapping[str, float]
+    ignore: tuple[str, ...] = ()
+    """The ids of the built-in checks that are turned off."""
 
     def covers(self, path: str) -> bool:
         return not self.paths or matches(self.paths, path)
@@ -37,11 +54,16 @@ class Rubrics:
     """Of those that cover a path, the last one wins."""
 
     layers: tuple[Rubric, ...] = ()
+    ignore: tuple[str, ...] = ()
+    """The checks that the settings turn off for every path."""
 
     def for_path(self, path: str) -> Rubric:
         subject = "prose" if path.lower().endswith((".md", ".markdown", ".mdx", ".rst", ".txt")) else "code"
         fitting = (rubric for rubric in reversed(self.layers) if rubric.subject == subject and rubric.covers(path))
         return next(fitting, shipped("code"))
+
+    def ignores(self, check: str, path: str) -> bool:
+        return check in self.ignore or check in self.for_path(path).ignore
 
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:
@@ -88,22 +110,23 @@ def load(names: Sequence[str], read: Callable[[str], bytes | None], memory: Memo
 def _custom(file: str, data: bytes | None, memory: Memory | None) -> Rubric:
     if data is None:
         raise BoyscoutError(f"`rubric` names {file}, which is neither a file of the repository nor one of {SHIPPED}")
-    table = validated("rubric", parse_toml(data, file), file, memory)
-    parent = shipped(table["extends"])
+    table = RubricFile(**validated(RubricFile, parse_toml(data, file), file, memory))
+    parent = shipped(table.extends)
     for key, known in (("remove", parent.criteria), ("limits", parent.limits)):
-        if strays := [name for name in table[key] if name not in known]:
+        if strays := [name for name in getattr(table, key) if name not in known]:
             from boyscout.schemas import unknown
 
             raise BoyscoutError(f"{file}: `{key}`: {unknown(strays[0], known)}")
-    offered = {**parent.criteria, **table["criteria"]}
-    if not (criteria := {name: text for name, text in offered.items() if name not in table["remove"]}):
+    offered = {**parent.criteria, **table.criteria}
+    if not (criteria := {name: text for name, text in offered.items() if name not in table.remove}):
         raise BoyscoutError(f"{file} removes every criterion: use the setting `exclude` to leave files unjudged")
     return replace(
         parent,
-        paths=tuple(table.get("paths") or parent.paths),
+        paths=tuple(table.paths or parent.paths),
+        ignore=tuple(table.ignore),
         criteria=criteria,
-        severities={**parent.severities, **table["severities"]},
-        limits={**parent.limits, **table["limits"]},
+        severities={**parent.severities, **table.severities},
+        limits={**parent.limits, **table.limits},
     )
 
 

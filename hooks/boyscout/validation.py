@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from boyscout.assets import PACKAGE
 from boyscout.values import digest
@@ -14,14 +14,13 @@ class Memory(Protocol):
     def put(self, key: str, value: object) -> None: ...
 
 
-def validated(schema: Literal["settings", "rubric"], table: object, file: str, memory: Memory | None) -> dict[str, Any]:
-    key = digest("valid", schema, repr(table), (PACKAGE / "schemas.py").read_bytes())
+def validated(declaration: type, table: object, file: str, memory: Memory | None) -> dict[str, Any]:
+    key = digest("valid", repr(declaration.__annotations__), repr(table), (PACKAGE / "schemas.py").read_bytes())
     values: dict[str, Any] | None = memory.get(key) if memory else None
     if values is None:
         from boyscout import schemas
 
-        model = schemas.SettingsTable if schema == "settings" else schemas.RubricTable
-        values = schemas.validate(model, table, file)
+        values = schemas.validate(declaration, table, file)
         if memory:
             memory.put(key, values)
     return values

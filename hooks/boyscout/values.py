@@ -12,6 +12,8 @@ Severity = Literal["major", "minor", "nit"]
 Verdict = Literal["pass", "drop", "restored", "unjudged"]
 Scores = Mapping[str, int]
 
+ALLOW_MARK = "boyscout:"
+
 
 class BoyscoutError(Exception):
     """Bad usage, settings or surroundings. The message names the cause and the remedy."""

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from boyscout.git import Repo
-from boyscout.scope.languages import is_test, language_of
+from boyscout.languages import is_test, language_of
 
 CLEANS_UP = re.compile(r"\b(refactor|simplif|de-?dup|extract\b|(remove|reduce|avoid) (\w+ )?duplicat)", re.IGNORECASE)
 DOES_MORE = re.compile(r"\b(fix|revert|tests?|specs?|docs?|examples?|add)\b", re.IGNORECASE)

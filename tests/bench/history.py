@@ -10,11 +10,12 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from boyscout.changes import selection
+from boyscout.changes.file_filter import FileFilter
+from boyscout.changes.load import load
 from boyscout.git import Repo
 from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics
-from boyscout.scope import changes, selection
-from boyscout.scope.kinds import Sieve
 from tests.judges.builtin.verdicts import judge
 
 COLUMNS = ("commits with code", "blocked", "new files", "new files blocked", "files not read")
@@ -22,7 +23,7 @@ COLUMNS = ("commits with code", "blocked", "new files", "new files blocked", "fi
 
 def verdicts(repo, count, cache):
     for commit in repo.line("rev-list", "--no-merges", "--min-parents=1", f"--max-count={count}", "HEAD").split():
-        found = changes.load(repo, selection.of_commit(repo, commit), Sieve((), Rubrics(), has_model=False))
+        found = load(repo, selection.of_commit(repo, commit), FileFilter((), Rubrics(), has_model=False))
         if found.changes:
             yield commit, judge(found.changes, repo, cache, found.base)
 

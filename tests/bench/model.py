@@ -19,13 +19,13 @@ from pathlib import Path
 
 import tomli
 
+from boyscout.changes.file_filter import FileFilter
+from boyscout.changes.load import ChangeSet, load
+from boyscout.changes.selection import of_commit
 from boyscout.git import Repo, git, neutral_environment
 from boyscout.records import Records
 from boyscout.rubric import Rubrics
-from boyscout.runs.session import opened
-from boyscout.scope.changes import ChangeSet, load
-from boyscout.scope.kinds import Sieve
-from boyscout.scope.selection import of_commit
+from boyscout.session import open_run
 from boyscout.values import Change, Source, digest
 from tests.bench.accuracy import Case, cases
 
@@ -69,7 +69,7 @@ def added(args, _):
 
 
 def new_file(repo, commit):
-    found = load(repo, of_commit(repo, commit), Sieve((), Rubrics(), has_model=False))
+    found = load(repo, of_commit(repo, commit), FileFilter((), Rubrics(), has_model=False))
     new = (change for change in found.changes if not change.before and len(change.after.lines) in USUAL_LINES)
     return next((Case("new file", repo, found.base, change) for change in new), None)
 
@@ -91,10 +91,10 @@ def programs(clone):
 
 
 def ruled(case):
-    with tempfile.TemporaryDirectory() as cache, opened(Records(case.repo, Path(cache)), before=case.base) as session:
+    with tempfile.TemporaryDirectory() as cache, open_run(Records(case.repo, Path(cache)), before=case.base) as session:
         if not session.gate.model:
             raise SystemExit("set BOYSCOUT_MODEL")
-        return session.gate.rule(ChangeSet((case.change,), frozenset([case.change.path]), case.base))
+        return session.gate.decide(ChangeSet((case.change,), frozenset([case.change.path]), case.base))
 
 
 def marks(result):

@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from boyscout.scope.languages import language_of
+from boyscout.languages import language_of
 from tests.endpoint import Endpoint, prompt
 from tests.project import LOCAL_HOOK, Project
 from tests.scripted import Scripted

@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 
 from boyscout.commands import options
+from boyscout.records import opinions
 from boyscout.reports.escaping import flowed
-from boyscout.runs import opinions
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

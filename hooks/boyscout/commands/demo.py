@@ -13,10 +13,10 @@ from typing import Any
 
 from boyscout import shell
 from boyscout.assets import TEMPLATES
+from boyscout.commands.init import installing
 from boyscout.config import OWN_FILE
 from boyscout.git import Repo, git, neutral_environment
 from boyscout.rubric import parse_toml
-from boyscout.runs import installing
 
 _AMBIENT = ("BOYSCOUT_", "PRE_COMMIT", "SKIP", "CI")
 

@@ -3,13 +3,26 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
 
-from boyscout.commands import options
-from boyscout.reports import rounds
-from boyscout.runs import improving
-from boyscout.runs.session import opened
-from boyscout.scope.targets import Finder, reviewable
-from boyscout.values import BoyscoutError
+from boyscout import shell
+from boyscout.changes.targets import Finder, reviewable
+from boyscout.commands import options, recording
+from boyscout.redact import mask
+from boyscout.repair import delivery
+from boyscout.repair.improve import Improve
+from boyscout.repair.loop import Outcome, Round
+from boyscout.repair.task import Files
+from boyscout.reports import advice
+from boyscout.reports import improve as report
+from boyscout.reports.improve import ImproveResult
+from boyscout.rubric import TARGET_SCORE
+from boyscout.session import RunContext, open_run
+from boyscout.syntax.excerpts import Excerpt
+from boyscout.syntax.outline import Origin
+from boyscout.values import BoyscoutError, FileScore, Finding, Result
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,11 +37,102 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not (args.targets or args.commit or args.about):
         raise BoyscoutError('say what to improve: paths, path::name, --commit REV or --about "a feature"')
-    with opened(options.records_here(), deadline=args.deadline) as session:
-        finder = Finder(session.repo, session.gate.sieve, session.records.cache)
+    with open_run(options.records_here(), deadline=args.deadline) as context:
+        finder = Finder(context.repo, context.gate.file_filter, context.records.cache)
         units = finder.named(args.targets)
         units += finder.of_commit(args.commit) if args.commit else []
-        units += improving.about(session, finder, args.about) if args.about else []
-        ascent = improving.improve(session, reviewable(units), args.rounds)
-    print(rounds.as_json(ascent) if args.format == "json" else rounds.as_text(ascent))
-    return 0 if ascent.reached else 1
+        units += about(context, finder, args.about) if args.about else []
+        improved = improve(context, reviewable(units), args.rounds)
+    print(report.as_json(improved) if args.format == "json" else report.as_text(improved))
+    return 0 if improved.reached else 1
+
+
+_LARGE_LINES = 40
+_CANDIDATES = 600
+_CLOSEST = 10
+
+
+def about(context: RunContext, finder: Finder, feature: str) -> list[Origin]:
+    """The model picks among the functions closest in wording. Without one, the closest are taken."""
+    ranked = finder.by_relevance(feature)
+    if not context.gate.model:
+        return [origin for relevance, origin in ranked[:_CLOSEST] if relevance and 2 * relevance > ranked[0][0]]
+    from boyscout.judges.model import replies
+    from boyscout.llm import prompts
+
+    labelled = [(f"{origin.outline.path}::{origin.unit.name}", origin) for _, origin in ranked[:_CANDIDATES]]
+    request = prompts.request("about", replies.Names, about=feature, names=sorted({name for name, _ in labelled}))
+    picked = context.gate.model.model.ask(request).names
+    return [origin for name, origin in labelled if name in picked]
+
+
+def improve(context: RunContext, view: tuple[Excerpt, ...], rounds: int) -> ImproveResult:
+    climb = Improve(context, view, rounds)
+    outcome = climb.run()
+    best, start = outcome.best, climb.start
+    result = Result(
+        "pass",
+        judge=context.gate.judge_name,
+        files=tuple(FileScore(path, start.scores.get(path), scores) for path, scores in best.scores.items()),
+        checklist=best.task.items,
+        usage=context.budget.usage,
+    )
+    judged = {excerpt.path: excerpt.outline.source.data for excerpt in view}
+    result, written = _deliver(context, result, judged, outcome)
+    findings = _placed((*climb.findings.values(), *outcome.findings), best.task.view if written else view)
+    result = recording.with_findings_saved(context.records, replace(result, findings=findings))
+    reached = best.done and (written or not best.draft.files)
+    ending = f"every criterion scores {TARGET_SCORE} or more" if best.done else f"{best.summary}; {outcome.ended}"
+    ending = ending if written or not best.draft.files else f"with a patch that is not applied, {ending}"
+    context.records.note(
+        "improve",
+        "reached" if reached else "short",
+        f"{', '.join(judged)}: {ending}",
+        usage=result.usage._asdict(),
+        checklist=recording.items(result.checklist),
+        remarks=[result.repair] if result.repair else [],
+        patch=result.patch,
+    )
+    played = (Round(0, start.summary, start.lowest), *outcome.rounds)
+    notices = (*context.notices, *context.records.failures.values())
+    return ImproveResult(replace(result, notices=notices), tuple(map(_label, view)), played, reached, ending)
+
+
+def _placed(findings: Iterable[Finding], view: Iterable[Excerpt]) -> tuple[Finding, ...]:
+    """Each round saw another draft. What is saved names each line once, where it stands in the working tree."""
+    excerpts = {excerpt.path: excerpt for excerpt in view}
+    placed: dict[str, Finding] = {}
+    for found in findings:
+        if (excerpt := excerpts.get(found.path)) and (line := excerpt.locate(mask(found.quote))):
+            finding = excerpt.outline.finding(line, found.problem)
+            placed.setdefault(finding.id, finding)
+    return tuple(placed.values())
+
+
+def _label(excerpt: Excerpt) -> str:
+    names = dict.fromkeys(unit.name for unit in excerpt.units)
+    return excerpt.path if excerpt.units == excerpt.outline.units else f"{excerpt.path}::{','.join(names)}"
+
+
+def _deliver(context: RunContext, result: Result, judged: Files, outcome: Outcome) -> tuple[Result, bool]:
+    draft, root = outcome.best.draft, context.repo.root
+    if not draft.files:
+        return result, False
+    patch = shell.shown(delivery.save_patch(context.records, judged, draft.files), root)
+    result = replace(result, patch=patch)
+    had_edits = bool(context.repo.line("--literal-pathspecs", "status", "--porcelain", "--", *draft.files))
+    if obstacle := draft.unproved or delivery.write(root, judged, draft.files):
+        story = f"The refactoring is only offered, since {obstacle}."
+        return replace(result, repair=story, next_steps=("To apply it:", advice.applying(root, patch))), False
+    lines = delivery.changed_lines(judged, draft.files)
+    steps = ["To undo it:", advice.applying(root, "--reverse", patch)]
+    steps += _own_commit(root, draft.files, had_edits) if lines > _LARGE_LINES else []
+    story = f"The best round is in your working tree: {lines} lines changed, {delivery.proof(draft.files)}."
+    return replace(result, repair=story, next_steps=tuple(steps)), True
+
+
+def _own_commit(root: Path, files: Files, had_edits: bool) -> list[str]:
+    if had_edits:
+        return ["It is large and deserves a commit of its own: undo it, commit your edits, and apply the patch again."]
+    commit = shell.git(root, "commit", "-m", "Refactor without changing behaviour", "--", *sorted(files))
+    return ["It is large, so review it and give it a commit of its own:", advice.staging(root, files), f"  {commit}"]

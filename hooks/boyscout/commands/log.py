@@ -6,7 +6,7 @@ import argparse
 import json
 
 from boyscout.commands import options
-from boyscout.reports import story
+from boyscout.reports import journal
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,12 +15,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    runs = list(story.by_run(options.records_here().journal.entries()).values())
+    runs = list(journal.by_run(options.records_here().journal.entries()).values())
     shown = runs[-args.last :]
     if args.format == "json":
         print(json.dumps([entry for entries in shown for entry in entries], indent=2))
     elif runs:
-        print("\n\n".join("\n".join(lines) for lines in (*map(story.of_run, shown), story.totals(runs))))
+        print("\n\n".join("\n".join(lines) for lines in (*map(journal.of_run, shown), journal.totals(runs))))
     else:
         print("boyscout: the journal has no runs yet")
     return 0

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from boyscout.changes import selection
+from boyscout.changes.load import load
 from boyscout.commands import options
 from boyscout.git import Repo
 from boyscout.llm.progress import progress
@@ -18,9 +20,7 @@ from boyscout.reports import json as json_report
 from boyscout.reports import summary, text
 from boyscout.reports.escaping import flowed
 from boyscout.reports.masking import masked
-from boyscout.runs.session import Session, opened
-from boyscout.scope import selection
-from boyscout.scope.changes import load
+from boyscout.session import RunContext, open_run
 from boyscout.values import BoyscoutError, Result
 
 _DEFAULT_COMMITS = 50
@@ -39,13 +39,13 @@ def run(args: argparse.Namespace) -> int:
     commits = _commits(repo, args.range, args.last or (None if ".." in args.range else _DEFAULT_COMMITS))
     with (
         tempfile.TemporaryDirectory(prefix="boyscout-") as cache,
-        opened(Records(repo, Path(cache)), deadline=args.deadline) as session,
+        open_run(Records(repo, Path(cache)), deadline=args.deadline) as context,
     ):
-        results = dict(_results(session, commits))
+        results = dict(_results(context, commits))
     if args.format == "json":
         print(json.dumps([{"commit": name, **json_report.fields(each)} for name, each in results.items()], indent=2))
     else:
-        print("\n".join(_story(session, results, len(commits))))
+        print("\n".join(_story(context, results, len(commits))))
     return 0
 
 
@@ -56,37 +56,39 @@ def _commits(repo: Repo, revisions: str, limit: int | None) -> dict[str, str]:
     return {commit: subject for commit, _, subject in (line.partition(" ") for line in lines if line)}
 
 
-def _results(session: Session, commits: dict[str, str]) -> Iterator[tuple[str, Result]]:
+def _results(context: RunContext, commits: dict[str, str]) -> Iterator[tuple[str, Result]]:
     """Ends with the first commit that the model could not judge, since it would fail on the rest too."""
     for number, (commit, subject) in enumerate(commits.items(), 1):
         with progress(f"replaying commit {number} of {len(commits)}"):
-            result, complete = _judged(session, commit)
+            result, complete = _judged(context, commit)
         brief = replace(result, compared=mask(subject), sources={}, issues=())
         yield commit, masked(brief if complete else replace(brief, verdict="unjudged", checklist=()))
         if not complete:
             return
 
 
-def _judged(session: Session, commit: str) -> tuple[Result, bool]:
-    if not session.budget.remaining():
-        return Result("unjudged", notices=(str(session.budget.overdue()),)), False
+def _judged(context: RunContext, commit: str) -> tuple[Result, bool]:
+    if not context.budget.remaining():
+        return Result("unjudged", notices=(str(context.budget.overdue()),)), False
     try:
-        ruling = session.gate.rule(load(session.repo, selection.of_commit(session.repo, commit), session.gate.sieve))
+        decision = context.gate.decide(
+            load(context.repo, selection.of_commit(context.repo, commit), context.gate.file_filter)
+        )
     except BoyscoutError as error:
         return Result("unjudged", notices=(str(error),)), True
-    return ruling.result, not ruling.failure
+    return decision.result, not decision.failure
 
 
-def _story(session: Session, results: dict[str, Result], wanted: int) -> Iterator[str]:
-    yield from session.notices
+def _story(context: RunContext, results: dict[str, Result], wanted: int) -> Iterator[str]:
+    yield from context.notices
     for commit, result in results.items():
         if result.verdict != "pass":
             yield flowed(f"{commit[: selection.SHORT_ID]} {result.verdict}: {result.compared}")
             yield from (*text.notices(result), *text.issues("To fix", result.checklist), "")
     judged = [result for result in results.values() if result.files and result.verdict != "unjudged"]
     stopped = sum(result.is_drop for result in judged)
-    facts = (f"{len(results)} of {wanted} replayed", f"judge: {session.gate.judge_name}")
+    facts = (f"{len(results)} of {wanted} replayed", f"judge: {context.gate.judge_name}")
     yield (
         f"boyscout: would have stopped {stopped} of {summary.counted(len(judged), 'commit')} with code to judge "
-        f"({'; '.join(filter(None, (*facts, summary.cost(session.budget.usage))))})"
+        f"({'; '.join(filter(None, (*facts, summary.cost(context.budget.usage))))})"
     )

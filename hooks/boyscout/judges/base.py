@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from boyscout.scope.values import Edit, Scope
+from boyscout.changes.matching import Edit
+from boyscout.changes.scope import Scope
 from boyscout.values import Issue, Judgment
 
 

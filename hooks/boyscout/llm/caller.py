@@ -8,7 +8,7 @@ from http import HTTPStatus
 from time import sleep
 from typing import Any
 
-from boyscout.llm import tokens
+from boyscout.llm import token_counts
 from boyscout.llm.budget import NOTHING, Budget
 from boyscout.llm.completions import Completion, Rejection
 from boyscout.llm.prices import Price
@@ -67,7 +67,7 @@ class Caller:
     def _call_once(self, body: dict[str, Any], output_tokens: int) -> Completion:
         if self._cause_of_death:
             raise ModelFailure(self._cause_of_death)
-        estimate = self._price.of_call(tokens.in_prompt(body), output_tokens)
+        estimate = self._price.of_call(token_counts.in_prompt(body), output_tokens)
         self._budget.reserve(estimate)
         try:
             completion = self._transport.post(body, self._budget.remaining())
@@ -76,7 +76,7 @@ class Caller:
             self._budget.settle(estimate, NOTHING if self._budget.remaining() else estimate)
             raise
         sent = completion.input_tokens or estimate.input_tokens
-        received = completion.output_tokens or tokens.likely(completion.text)
+        received = completion.output_tokens or token_counts.likely(completion.text)
         self._budget.settle(estimate, self._price.of_call(sent, received))
         self._outages = 0
         return completion

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from boyscout.llm import pool, tokens
+from boyscout.llm import pool, token_counts
 from boyscout.llm.budget import Budget, Exhausted, total
 from boyscout.llm.dialect import Dialect
 from boyscout.llm.prices import Price, price
@@ -69,7 +69,9 @@ class Model:
         return Caller(self._url, self._budget, self._price)
 
     def _likely_cost(self, request: Request[Any]) -> Usage:
-        return self._price.of_call(tokens.in_prompt(self._dialect.body(self.name, request)), request.output_tokens)
+        return self._price.of_call(
+            token_counts.in_prompt(self._dialect.body(self.name, request)), request.output_tokens
+        )
 
     def _keyed(self, request: Request[T]) -> tuple[str, Request[T]]:
         """The request as it may be sent, and its key in the cache."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from boyscout.llm import tokens
+from boyscout.llm import token_counts
 from boyscout.llm.caller import SHORTEN, Caller
 from boyscout.llm.completions import Completion, Rejection
 from boyscout.llm.dialect import Dialect, allowance
@@ -47,10 +47,10 @@ class Exchange:
 
     def _was_cut(self, request: Request[Any], counted: int) -> bool:
         """Ollama cuts a prompt that is longer than its context, and answers as if nothing had happened."""
-        if 0 < counted < tokens.fewest(request.messages):
+        if 0 < counted < token_counts.fewest(request.messages):
             return True
         # A small cut shows only as a count that fills the context exactly. Unlike a coincidence, that cannot grow.
-        return tokens.is_context_size(counted) and self._negotiate(_lengthened(request)).input_tokens == counted
+        return token_counts.is_context_size(counted) and self._negotiate(_lengthened(request)).input_tokens == counted
 
     def _negotiate(self, request: Request[Any]) -> Completion:
         while True:

@@ -108,7 +108,7 @@ def test_a_private_function_may_move_to_the_module_that_shares_it(verdict_of):
     assert not verdict_of({"a.py": helpers + user}, after).checklist
 
 
-@pytest.mark.parametrize("path", ["tests/shop.py", "shop/test_shop.py"])
+@pytest.mark.parametrize("path", ["tests/shop.py", "shop/conftest.py"])
 def test_tests_may_repeat_themselves(verdict_of, path):
     assert not verdict_of({path: TOTAL}, {path: f"{TOTAL}\n\n{PASTED}"}).checklist
 

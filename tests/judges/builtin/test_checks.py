@@ -2,8 +2,8 @@
 
 import pytest
 
-from boyscout.judges.builtin.rules import INLINED, MERGED, RULES, SUSPECTED_BUGS, UNNAMED
-from boyscout.scope.signs.history import narration
+from boyscout.rules.history import narration
+from boyscout.rules.table import INLINED, MERGED, RULES, SUSPECTED_BUGS, UNNAMED
 from tests.judges.builtin.features import SLOPPY
 
 FRAMES = {

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from boyscout.changes.load import ChangeSet
+from boyscout.changes.scope import build_scope
 from boyscout.judges.builtin import BuiltinJudge
 from boyscout.rubric import Rubrics
-from boyscout.scope.changes import ChangeSet
-from boyscout.scope.survey import survey
 
 
 class Verdict(NamedTuple):
@@ -28,8 +28,8 @@ class Verdict(NamedTuple):
 
 def judge(changes, repo, cache, base, *, whole=False, rubrics=None):
     paths = frozenset(change.path for change in changes)
-    found = survey(ChangeSet(tuple(changes), paths, base, whole), cache)
+    found = build_scope(ChangeSet(tuple(changes), paths, base, whole), cache)
     builtin = BuiltinJudge(rubrics or Rubrics(), cache, repo)
-    reviews = builtin.score(found.scope)
+    reviews = builtin.score(found)
     suspects = [issue for review in reviews for issue in review.after.issues if issue.new and issue.severity != "nit"]
-    return Verdict(builtin.confirm(found.scope, suspects), reviews, found.skipped)
+    return Verdict(builtin.confirm(found, suspects), reviews, found.skipped)

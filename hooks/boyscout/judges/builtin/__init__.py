@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from boyscout.changes.matching import Edit
+from boyscout.changes.scope import Scope
 from boyscout.git import Repo
 from boyscout.judges.base import Review
 from boyscout.judges.builtin.copies import Index
@@ -12,12 +14,11 @@ from boyscout.judges.builtin.excess import excess, has_before
 from boyscout.judges.builtin.flaws import Flaw, Site, findings_in, noted
 from boyscout.judges.builtin.ledger import Ledger
 from boyscout.judges.builtin.library import Library
-from boyscout.judges.builtin.rules import RULES
 from boyscout.judges.builtin.sides import copies_among, flaws_of, logic_in
 from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics
-from boyscout.scope.languages import is_test
-from boyscout.scope.values import Edit, Outline, Scope, Unit
+from boyscout.rules.table import RULES
+from boyscout.syntax.outline import Outline, Unit
 from boyscout.values import Issue, Judgment
 
 CRITERIA = frozenset(rule.criterion for rule in RULES.values())
@@ -96,6 +97,6 @@ class _Reviewer:
 
     def _judgment(self, flaws: list[Flaw], sites: Sequence[Site] = ()) -> Judgment:
         issues = [flaw.issue(new=flaw in self._ledger.added) for flaw in noted(flaws)]
-        in_test = bool(sites) and is_test(sites[0].outline.path)
+        in_test = bool(sites) and sites[0].outline.is_test
         findings = [finding for site in sites for finding in findings_in(site, in_test)]
         return Judgment(tuple(sorted(issues, key=lambda issue: (issue.path, issue.line))), tuple(findings))

@@ -10,9 +10,9 @@ from posixpath import dirname
 from typing import NamedTuple
 
 from boyscout.judges.builtin.flaws import Site
-from boyscout.judges.builtin.rules import COPY
 from boyscout.judges.builtin.runs import GRAM, Run, Text, grown, is_call, variety
-from boyscout.scope.facts import Sign, grams
+from boyscout.rules.table import COPY
+from boyscout.syntax.facts import RuleMatch, grams
 from boyscout.values import Place
 
 _STRIDE = 3
@@ -24,7 +24,7 @@ _MOST_OF_IT = 0.7
 
 
 class Copy(NamedTuple):
-    sign: Sign
+    sign: RuleMatch
     original: Place
     is_whole: bool
     """Whether it has most of what another function does, or one passage of its own three times."""
@@ -123,7 +123,7 @@ def _copy(text: Text, runs: list[Run]) -> Copy:
     first, last = (other.unit.start + line for line in _lines(other, run.other_start, run.length))
     original = Place(other.outline.path, first, last)
     where = "earlier in itself" if other == site else f"`{other.unit.name}`"
-    sign = Sign(COPY, *_lines(site, run.start, run.length), f"{where} ({original.path}:{first})", size)
+    sign = RuleMatch(COPY, *_lines(site, run.start, run.length), f"{where} ({original.path}:{first})", size)
     # Overloads, and methods that implement the same interface, are alike for a reason.
     is_callable = other.short_name != site.short_name and site.unit.kind == other.unit.kind == "function"
     is_whole = is_callable and size >= _MOST_OF_IT * variety(run.other.shape)

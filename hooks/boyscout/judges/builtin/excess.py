@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from boyscout.changes.matching import Edit
 from boyscout.judges.builtin.flaws import Flaw, Site
-from boyscout.scope.values import Edit, Outline
+from boyscout.syntax.outline import Outline
 
 
 def excess(edit: Edit, debts: Mapping[Flaw, float]) -> float:

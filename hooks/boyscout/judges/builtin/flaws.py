@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from boyscout.judges.builtin.rules import RULES, SUSPECTED_BUGS, Rule
 from boyscout.rubric import Rubric
-from boyscout.scope.facts import Facts, Sign, grams
-from boyscout.scope.values import Outline, Unit
+from boyscout.rules.table import RULES, SUSPECTED_BUGS, Rule
+from boyscout.syntax.facts import Facts, RuleMatch, grams
+from boyscout.syntax.outline import Outline, Unit
 from boyscout.values import Finding, Issue, Place, Severity
 
 _RUN = 3
@@ -38,7 +38,7 @@ class Site(NamedTuple):
         """The short runs of its shape. Each token that an edit adds brings about one new run."""
         return Counter(grams(self.facts.shape, _RUN))
 
-    def quote(self, sign: Sign) -> str:
+    def quote(self, sign: RuleMatch) -> str:
         return self.outline.source.excerpt(self.unit.start + sign.line, self.unit.start + sign.end)
 
     def size_of(self, check: str, detail: str) -> int:
@@ -47,7 +47,7 @@ class Site(NamedTuple):
 
 class Flaw(NamedTuple):
     site: Site
-    sign: Sign
+    sign: RuleMatch
     rubric: Rubric
     related: tuple[Place, ...] = ()
     is_plain: bool = False

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
 from boyscout.judges.builtin.flaws import Flaw, Site, raised
-from boyscout.judges.builtin.rules import COPY, DECISIONS
+from boyscout.rules.table import COPY, DECISIONS
 from boyscout.values import squeeze
 
 _FLOW = ("complexity", "deep-nesting")

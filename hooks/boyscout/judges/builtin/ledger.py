@@ -6,14 +6,16 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
 
+from boyscout.changes.matching import Edit
+from boyscout.changes.scope import Scope
 from boyscout.judges.builtin.flaws import Flaw, Site
 from boyscout.judges.builtin.growth import gains
 from boyscout.judges.builtin.library import Library
 from boyscout.judges.builtin.losses import losses
-from boyscout.judges.builtin.rules import UNUSED
 from boyscout.judges.builtin.sides import Part, Side
 from boyscout.rubric import Rubrics
-from boyscout.scope.values import Edit, Outline, Scope
+from boyscout.rules.table import UNUSED
+from boyscout.syntax.outline import Outline
 
 _HABIT = 2
 

@@ -8,14 +8,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from boyscout.changes.file_filter import FileFilter, is_generated
+from boyscout.changes.scope import Scope
 from boyscout.git import Repo
 from boyscout.judges.builtin.flaws import Site
+from boyscout.languages import language_of
 from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics
-from boyscout.scope.kinds import Sieve, is_generated
-from boyscout.scope.languages import is_test, language_of
-from boyscout.scope.outline import outlines
-from boyscout.scope.values import Outline, Scope
+from boyscout.syntax.loading import outlines
+from boyscout.syntax.outline import Outline
+from boyscout.syntax.test_files import has_test_path
 from boyscout.values import Source, digest
 
 # What survives the renaming of variables: the names of what is called or reached, and strings.
@@ -53,11 +55,11 @@ class Library(NamedTuple):
             if side
         }
         hits = self._search(scope.base, sorted({clue for _, clues in wanted for clue in clues}), _suffixes(largest))
-        sieve = Sieve((), Rubrics(), has_model=False)
+        file_filter = FileFilter((), Rubrics(), has_model=False)
         hits = {
             path: found
             for path, found in hits.items()
-            if path not in changed and not is_test(path) and not sieve.reason_to_skip(path)
+            if path not in changed and not has_test_path(path) and not file_filter.reason_to_skip(path)
         }
         paths = {path for addition, clues in wanted for path in _likeliest(hits, clues, addition)}
         return self._outlines(scope.base, sorted(paths))

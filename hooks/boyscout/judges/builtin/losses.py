@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from boyscout.judges.builtin.flaws import Flaw, Site
-from boyscout.judges.builtin.rules import CONSTANT, INLINED, MERGED, RULES, UNNAMED
 from boyscout.rubric import Rubrics
-from boyscout.scope.facts import Sign
-from boyscout.scope.values import Outline
+from boyscout.rules.table import CONSTANT, INLINED, MERGED, RULES, UNNAMED
+from boyscout.syntax.facts import RuleMatch
+from boyscout.syntax.outline import Outline
 
 _WRAPPER = 3
 _SLIGHT = 0.5
@@ -27,18 +27,18 @@ def losses(logic: Sequence[Site], successors: Mapping[Site, Site], rubrics: Rubr
             yield Flaw(site, sign, rubric)
 
 
-def _dissolved(removed: list[Site], kept: dict[Site, Site], rubrics: Rubrics) -> Iterator[tuple[Site, Sign]]:
+def _dissolved(removed: list[Site], kept: dict[Site, Site], rubrics: Rubrics) -> Iterator[tuple[Site, RuleMatch]]:
     swallowed: defaultdict[Site, list[Site]] = defaultdict(list)
     for helper, callers in _former_callers(removed, kept).items():
         is_worth_a_name = len(helper.pattern) >= rubrics.for_path(helper.outline.path).limits["helper_tokens"]
         hosts = Counter({old: _pastes(helper, old, kept[old]) for old in callers if is_worth_a_name})
         if hosts.total() > 1:
-            yield kept[hosts.most_common()[0][0]], Sign(INLINED, 0, 0, helper.short_name, hosts.total())
+            yield kept[hosts.most_common()[0][0]], RuleMatch(INLINED, 0, 0, helper.short_name, hosts.total())
         elif hosts.total():
             swallowed[hosts.most_common()[0][0]].append(helper)
     for old, helpers in swallowed.items():
         if _is_involved(kept[old], rubrics) and _were_steps(old, helpers):
-            yield kept[old], Sign(MERGED, 0, 0, " and ".join(f"`{helper.short_name}`" for helper in helpers))
+            yield kept[old], RuleMatch(MERGED, 0, 0, " and ".join(f"`{helper.short_name}`" for helper in helpers))
 
 
 def _were_steps(caller: Site, helpers: list[Site]) -> bool:
@@ -72,14 +72,14 @@ def _is_involved(site: Site, rubrics: Rubrics) -> bool:
     return any(site.size_of(check, "") > limits[f"{RULES[check].measure}_nit"] for check in _GROWN)
 
 
-def _unnamed(kept: dict[Site, Site]) -> Iterator[tuple[Site, Sign]]:
+def _unnamed(kept: dict[Site, Site]) -> Iterator[tuple[Site, RuleMatch]]:
     constants = {outline: _constants(outline) for outline in {old.outline for old in kept}}
     for old, new in kept.items():
         values, code = constants[old.outline], new.text
         for name in sorted(values.keys() & (_words(old) - _words(new)) if values else ()):
             if _count(values[name], code) > _count(values[name], old.text):
                 line = code.count("\n", 0, code.index(values[name]))
-                yield new, Sign(UNNAMED, line, line, name)
+                yield new, RuleMatch(UNNAMED, line, line, name)
 
 
 def _constants(outline: Outline) -> dict[str, str]:

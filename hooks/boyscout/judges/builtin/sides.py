@@ -10,12 +10,11 @@ from typing import NamedTuple
 from boyscout.judges.builtin.copies import Copy, Index
 from boyscout.judges.builtin.flaws import Flaw, Site, flaws_in
 from boyscout.judges.builtin.library import Addition
-from boyscout.judges.builtin.rules import COPY, RULES
 from boyscout.judges.builtin.runs import GRAM
 from boyscout.rubric import Rubrics
-from boyscout.scope.facts import grams
-from boyscout.scope.languages import is_test
-from boyscout.scope.values import Outline, Unit
+from boyscout.rules.table import COPY, RULES
+from boyscout.syntax.facts import grams
+from boyscout.syntax.outline import Outline, Unit
 
 
 class Part(NamedTuple):
@@ -25,12 +24,12 @@ class Part(NamedTuple):
 
 def logic_in(outline: Outline, units: Iterable[Unit]) -> list[Site]:
     """The sites in which copies count. Tests repeat themselves so that each can be read alone."""
-    sites = () if is_test(outline.path) else (Site(outline, unit) for unit in units)
+    sites = () if outline.is_test else (Site(outline, unit) for unit in units)
     return [site for site in sites if site.facts.shape and not site.facts.test]
 
 
 def flaws_of(outline: Outline, units: Iterable[Unit], rubrics: Rubrics) -> list[Flaw]:
-    rubric, in_test = rubrics.for_path(outline.path), is_test(outline.path)
+    rubric, in_test = rubrics.for_path(outline.path), outline.is_test
     return [flaw for unit in units for flaw in flaws_in(Site(outline, unit), rubric, in_test)]
 
 

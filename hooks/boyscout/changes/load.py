@@ -1,0 +1,139 @@
+"""Reads both versions of the files that a comparison concerns."""
+
+from __future__ import annotations
+
+import stat
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from boyscout.changes.file_filter import FileFilter, is_generated
+from boyscout.changes.selection import Comparison
+from boyscout.git import FILE_MODES, Difference, Entry, Repo
+from boyscout.values import BoyscoutError, Change, Skipped, Source, digest
+
+MAX_FILE_BYTES = 2 * 1024 * 1024
+MAX_FILES = 50_000
+_TOO_LARGE = f"is past the limit of {MAX_FILE_BYTES >> 20} MiB"
+
+
+class Shard(NamedTuple):
+    number: int = 1
+    total: int = 1
+
+    def holds(self, path: str) -> bool:
+        return self.total == 1 or int(digest(path), 16) % self.total == self.number - 1
+
+
+class ChangeSet(NamedTuple):
+    changes: tuple[Change, ...]
+    """All readable code of the change. An unchanged file has the same source on both sides."""
+    selected: frozenset[str]
+    """The paths to pass judgment on."""
+    base: str
+    whole: bool = False
+    skipped: tuple[Skipped, ...] = ()
+    oversized: frozenset[str] = frozenset()
+    """Paths whose after side is too large to read; `changes` holds their before side alone."""
+
+    def with_files(self, files: Mapping[str, bytes]) -> ChangeSet:
+        """The same change, had it given these files this content."""
+        befores = {change.path: change.before for change in self.changes}
+        kept = (change for change in self.changes if change.path not in files)
+        edited = (Change(befores.get(path), Source(path, data)) for path, data in files.items())
+        changes = tuple(sorted((*kept, *edited), key=lambda change: change.path))
+        return self._replace(changes=changes, selected=self.selected | set(files))
+
+
+def load(repo: Repo, comparison: Comparison, file_filter: FileFilter, shard: Shard | None = None) -> ChangeSet:
+    whole = comparison.kind == "working"
+    differences = [*comparison.differences, *(_unchanged(repo, comparison) if whole else ())]
+    present = {after.path for _, after in differences if after}
+    named = present if comparison.names is None else present & comparison.names
+    selected = {path for path in named if not shard or shard.holds(path)}
+    reasons = {entry: _reason_to_skip(entry, file_filter) for entry in _needed(differences, selected)}
+    code = [pair for pair in differences if reasons.get(pair.after or pair.before, "not needed") is None]
+    if len(code) > MAX_FILES:
+        raise BoyscoutError(f"{len(code):,} files are past the limit of {MAX_FILES:,} a run: use --shard or `exclude`")
+    loader = _Loader(repo, code, whole)
+    changes = tuple(filter(None, (loader.change(pair, file_filter) for pair in code)))
+    passed_over = (Skipped(entry.path, reason) for entry, reason in reasons.items() if entry and reason)
+    skipped = tuple(skip for skip in (*passed_over, *loader.skipped) if skip.path in selected)
+    judged = frozenset(selected - {skip.path for skip in skipped})
+    return ChangeSet(changes, judged, comparison.before, whole, skipped, frozenset(loader.oversized & selected))
+
+
+def _needed(differences: Iterable[Difference], selected: set[str]) -> list[Entry | None]:
+    """Changed files are needed even if they are not selected, since code may have moved out of them."""
+    return [
+        after or before for before, after in differences if before is not after or (after and after.path in selected)
+    ]
+
+
+def _reason_to_skip(entry: Entry | None, file_filter: FileFilter) -> str | None:
+    return file_filter.reason_to_skip(entry.path) if entry and entry.mode in FILE_MODES else "not a regular file"
+
+
+def _unchanged(repo: Repo, comparison: Comparison) -> list[Difference]:
+    """The tracked files that did not change, and as new files those that were named but are not tracked."""
+    tracked = {entry.path: entry for entry in repo.entries(None)}
+    changed = {entry.path for pair in comparison.differences for entry in pair if entry}
+    untracked = sorted((comparison.names or set()) - tracked.keys())
+    return [
+        *(Difference(entry, entry) for path, entry in tracked.items() if path not in changed),
+        *(Difference(None, Entry(path, FILE_MODES[0], "")) for path in untracked),
+    ]
+
+
+class _Loader:
+    def __init__(self, repo: Repo, differences: list[Difference], from_disk: bool) -> None:
+        self.root = repo.root
+        self.from_disk = from_disk
+        self.skipped: list[Skipped] = []
+        self.oversized: set[str] = set()
+        changed = (pair for pair in differences if pair.before is not pair.after)
+        wanted = (entry.blob for pair in changed for entry in (pair[:1] if from_disk else pair) if entry)
+        self.blobs = repo.blobs(blob for blob, size in repo.sizes(wanted).items() if size <= MAX_FILE_BYTES)
+
+    def change(self, pair: Difference, file_filter: FileFilter) -> Change | None:
+        before = self._before(pair, file_filter)
+        if not pair.after:
+            return Change(before, None) if before else None
+        after = self._after(pair.after)
+        if not after:
+            return Change(before, None) if before else None
+        if pair.before is pair.after or before == after:
+            before = after
+        # A change must not excuse itself by adding a generator's mark.
+        if is_generated(after) and (not before or is_generated(before)):
+            self.skipped.append(Skipped(after.path, "generated"))
+            return None
+        if not before and pair.before and pair.before.mode in FILE_MODES:
+            self.skipped.append(Skipped(after.path, f"cannot be compared: its earlier version {_TOO_LARGE}", True))
+            return None
+        return Change(before, after)
+
+    def _before(self, pair: Difference, file_filter: FileFilter) -> Source | None:
+        entry = pair.before
+        if not entry or entry.mode not in FILE_MODES or entry.blob not in self.blobs:
+            return None
+        # A file that was renamed into view is read as what it has become.
+        path = pair.after.path if pair.after and file_filter.reason_to_skip(entry.path) else entry.path
+        return Source(path, self.blobs[entry.blob])
+
+    def _after(self, entry: Entry) -> Source | None:
+        try:
+            data = self._working_file(entry.path) if self.from_disk else self.blobs.get(entry.blob)
+        except OSError as error:
+            self.skipped.append(Skipped(entry.path, f"cannot be read from the working tree: {error.strerror or error}"))
+            return None
+        if data is None:
+            self.skipped.append(Skipped(entry.path, _TOO_LARGE, True))
+            self.oversized.add(entry.path)
+            return None
+        return Source(entry.path, data)
+
+    def _working_file(self, path: str) -> bytes | None:
+        status = (self.root / path).lstat()
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError("not a regular file")
+        return (self.root / path).read_bytes() if status.st_size <= MAX_FILE_BYTES else None

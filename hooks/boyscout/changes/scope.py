@@ -1,0 +1,73 @@
+"""Turns the files of a change into the scope that judges see."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from boyscout.changes.load import ChangeSet
+from boyscout.changes.matching import Edit, match
+from boyscout.records.cache import Cache
+from boyscout.syntax.loading import outline_all
+from boyscout.syntax.outline import Outline
+from boyscout.values import Skipped, Unjudgeable, digest
+
+
+class Scope(NamedTuple):
+    edits: tuple[Edit, ...]
+    """Every file of the change, deleted ones too, since code may have moved out of any of them."""
+    judged: tuple[Edit, ...]
+    """The edits to pass judgment on. Each has an after side."""
+    base: str
+    """The git tree of the before side, which also holds the files that the change left alone."""
+    whole: bool = False
+    """Whether to score all of each judged file. An unchanged file then has the same outline on both sides."""
+    skipped: tuple[Skipped, ...] = ()
+    lost: tuple[str, ...] = ()
+    """The paths that could be judged before the change and cannot be after it."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Names what the change did to the judged files, however it is formatted."""
+        judged = self.judged
+        return digest(*(part for edit in judged for part in (edit.path, *_digests(edit))))
+
+
+def _digests(edit: Edit) -> list[str]:
+    return [*(unit.digest for unit in edit.gone), "to", *(unit.digest for unit in edit.touched)]
+
+
+def build_scope(changes: ChangeSet, cache: Cache) -> Scope:
+    found = outline_all((side for change in changes.changes for side in change if side), cache)
+    pairs: list[tuple[Outline | None, Outline | None]] = []
+    unread, lost = [], []
+    for change in changes.changes:
+        before, after = (found[side] if side else None for side in change)
+        if isinstance(after, Unjudgeable):
+            unread.append(Skipped(change.path, str(after), named=True))
+        elif isinstance(before, Unjudgeable) and after:
+            unread.append(Skipped(change.path, f"cannot be compared: its earlier version {before}", named=True))
+            before = after
+        if isinstance(before, Outline) and (isinstance(after, Unjudgeable) or change.path in changes.oversized):
+            lost.append(change.path)
+        pairs.append((_readable(before), _readable(after)))
+    edits = tuple(match([pair for pair in pairs if any(pair)]))
+    selected = [edit for edit in edits if edit.after and edit.path in changes.selected]
+    judged = tuple(edit for edit in selected if edit.touched or changes.whole)
+    skipped = {skip.path: skip for skip in (*_idle(selected, judged), *unread) if skip.path in changes.selected}
+    return Scope(
+        edits,
+        judged,
+        changes.base,
+        changes.whole,
+        (*changes.skipped, *skipped.values()),
+        tuple(path for path in lost if path in changes.selected or path in changes.oversized),
+    )
+
+
+def _readable(outline: Outline | Unjudgeable | None) -> Outline | None:
+    return outline if isinstance(outline, Outline) else None
+
+
+def _idle(selected: list[Edit], judged: tuple[Edit, ...]) -> list[Skipped]:
+    busy = set(judged)
+    return [Skipped(edit.path, "code was only moved, removed or reformatted") for edit in selected if edit not in busy]

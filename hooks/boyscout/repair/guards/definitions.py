@@ -1,0 +1,143 @@
+"""Guards on what a file offers to others, whose callers no test in this repository may know."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from tree_sitter import Node
+
+from boyscout.repair.guards.code import code_of
+from boyscout.repair.sandbox.scratch import Scratch
+from boyscout.repair.task import Rejected
+from boyscout.syntax.excerpts import Excerpt
+from boyscout.syntax.nodes import descendants, parameter_list, text
+from boyscout.syntax.outline import Outline, Unit
+from boyscout.syntax.parse import function_nodes, parsed
+
+# How the line that names a definition shows that no other file can use it.
+_PRIVATE = {
+    "python": r"\b(def|class) _(?!_\w+__)|^\s*_",
+    "go": r"^(func (\(.*?\) )?|type |var |const )[a-z_]",
+    "rust": r"^(async )?(fn|struct|enum|const|static) ",
+    "c": r"\bstatic\b",
+    "cpp": r"^static\b",
+    **dict.fromkeys(("javascript", "typescript", "tsx"), r"^(async )?(function|const|let|class)\b|\bprivate\b|^\s*#"),
+}
+_CALLS_BY_NAME = ("python", "kotlin", "csharp", "php")
+_LAST_DEFINITION_WINS = ("python", "javascript", "ruby")
+_CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
+_FILLERS = ("pass", "...")
+
+
+def kept(before: Sequence[Outline], after: Sequence[Outline], scratch: Scratch, unsettled: Sequence[str]) -> None:
+    """Only a definition that is private or unsettled, and that nothing mentions any more, may go."""
+    defined = {unit.name for outline in after for unit in outline.units}
+    by_path = {outline.path: outline for outline in after}
+    for outline in before:
+        for unit in outline.units:
+            vanished = unit.kind in ("function", "class") and unit.name not in defined
+            if vanished and not _may_go(outline, unit, scratch, by_path, unsettled):
+                raise Rejected(f"it removes or renames {unit.name} in {outline.path}")
+        if outline.language:
+            for guard in (_constants_kept, _bodies_kept, _nothing_redefined):
+                guard(outline, by_path[outline.path])
+            _signatures_kept(outline, by_path[outline.path], unsettled)
+
+
+def _is_free(outline: Outline, unit: Unit, unsettled: Sequence[str]) -> bool:
+    return unit.name in unsettled or _is_private(outline, unit)
+
+
+def _is_private(outline: Outline, unit: Unit) -> bool:
+    naming_line = outline.source.lines[Excerpt(outline, (unit,)).naming_line(unit) - 1]
+    return bool(re.search(_PRIVATE.get(outline.language or "", r"\bprivate\b"), naming_line))
+
+
+def _may_go(
+    outline: Outline, unit: Unit, scratch: Scratch, after: Mapping[str, Outline], unsettled: Sequence[str]
+) -> bool:
+    owner, _, name = unit.name.rpartition(".")
+    if name in _CONSTRUCTORS:
+        # Nobody calls it by that name, and a class can do without one.
+        return any(other.name == owner and _is_private(outline, other) for other in outline.units)
+    if not _is_free(outline, unit, unsettled) or (outline.is_test and "test" in outline.text_of(unit).lower()):
+        return False
+    still_defined = any(other.short_name == name for o in after.values() for other in o.units)
+    mentioned = any(re.search(rf"\b{re.escape(name)}\b", other.source.text) for other in after.values())
+    return (still_defined or not mentioned) and set(scratch.mentioning(name)) <= after.keys()
+
+
+def _constants_kept(before: Outline, after: Outline) -> None:
+    names = {name for code in code_of(after) for name in code.names}
+    for code in code_of(before) if not before.is_test else ():
+        name = code.defines[0] if code.unit.kind == "block" and code.defines and "=" in code.tokens else ""
+        is_offered = name[:1].isupper() or code.tokens[:1] in (("export",), ("pub",), ("public",))
+        if name and name not in names and is_offered and not _is_private(before, code.unit):
+            raise Rejected(f"it removes or renames {name} in {before.path}")
+
+
+def _bodies_kept(before: Outline, after: Outline) -> None:
+    if emptied := (_empty_functions(after) - _empty_functions(before)) & {unit.name for unit in before.units}:
+        raise Rejected(f"it empties {min(emptied)} in {before.path}")
+
+
+def _empty_functions(outline: Outline) -> set[str]:
+    syntax = parsed(outline.source)[1]
+    bodies = {unit.name: syntax.statements(syntax.body(node)) for unit, node in function_nodes(outline.source).items()}
+    return {
+        name for name, body in bodies.items() if all(text(each) in _FILLERS or _is_docstring(each) for each in body)
+    }
+
+
+def _is_docstring(statement: Node) -> bool:
+    return statement.type == "string" and text(statement).startswith(('"""', "'''"))
+
+
+def _nothing_redefined(before: Outline, after: Outline) -> None:
+    old, new = map(_bindings, (before, after))
+    twice = [name for owner, name in new - old if (owner, name) in old and name.isidentifier()]
+    if twice and before.language in _LAST_DEFINITION_WINS:
+        raise Rejected(f"it defines {twice[0]} again in {before.path}")
+
+
+def _bindings(outline: Outline) -> Counter[tuple[str, str]]:
+    """How often each class, or the top level, binds each name."""
+    codes = (code for code in code_of(outline) if code.unit.kind != "class")
+    return Counter((_owner(code.unit), name) for code in codes for name in code.defines[-1:])
+
+
+def _owner(unit: Unit) -> str:
+    if unit.kind == "function":
+        return unit.name.rpartition(".")[0]
+    return "" if unit.name.startswith("(") else unit.name
+
+
+def _signatures_kept(before: Outline, after: Outline, unsettled: Sequence[str]) -> None:
+    by_name, later = before.language in _CALLS_BY_NAME, function_nodes(after.source)
+    for unit, function in function_nodes(before.source).items() if not before.is_test else ():
+        heirs = [_parameters(node) for other, node in later.items() if other.name == unit.name]
+        is_served = any(_serves(_parameters(function), heir, by_name) for heir in heirs)
+        if heirs and not is_served and not _is_free(before, unit, unsettled):
+            raise Rejected(f"it changes the parameters of {unit.name} in {before.path}, which is public")
+
+
+def _parameters(function: Node) -> list[Node]:
+    listed = parameter_list(function)
+    parts = [part for part in listed.named_children if not part.is_extra] if listed else []
+    # Go lets parameters share a type.
+    return [each for part in parts for each in [part] * max(1, len(part.children_by_field_name("name")))]
+
+
+def _serves(old: list[Node], new: list[Node], by_name: bool) -> bool:
+    """Whether every call that the old parameters took is still good."""
+    are_optional = all("=" in text(each) or text(each) == "*" for each in new[len(old) :])
+    return len(new) >= len(old) and are_optional and (not by_name or _names(old) == _names(new[: len(old)]))
+
+
+def _names(parameters: Iterable[Node]) -> list[str]:
+    named = (each.child_by_field_name("name") or each for each in parameters)
+    return [
+        next((text(node) for node in descendants(each) if node.type in ("identifier", "name")), "") for each in named
+    ]

@@ -1,1 +1,0 @@
-"""What the commands do between parsing their arguments and printing."""

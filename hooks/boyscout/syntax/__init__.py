@@ -1,0 +1,1 @@
+"""One cached parse of a text, and its functions and tokens."""

@@ -1,0 +1,45 @@
+"""What reading a unit measured. Facts hold no verdict: the judge applies the limits in force."""
+
+from __future__ import annotations
+
+import zlib
+from typing import NamedTuple
+
+VARIABLE = "v"
+LITERAL = "l"
+_FIRST_CHARACTER, _SURROGATES = 0x100, 0xD800
+
+
+def letter(token: str) -> str:
+    """A character for a token. Two tokens may share one, but long runs of them do not match by chance."""
+    return chr(_FIRST_CHARACTER + zlib.crc32(token.encode()) % (_SURROGATES - _FIRST_CHARACTER))
+
+
+def grams(text: str, size: int) -> list[str]:
+    return [text[start : start + size] for start in range(len(text) - size + 1)]
+
+
+class RuleMatch(NamedTuple):
+    """Something that a check saw. Its lines count from 0 at the unit's start, so it holds wherever the unit stands."""
+
+    check: str
+    line: int
+    end: int
+    detail: str = ""
+    size: int = 1
+
+
+class Facts(NamedTuple):
+    signs: list[RuleMatch]
+    words: str
+    """One character a token, so that runs of code compare as strings. Empty for data and declarations."""
+    shape: str
+    """The same, with VARIABLE for every variable and LITERAL for every literal."""
+    rows: list[int]
+    """For each line, how many of the words stand before it."""
+    size: int
+    """The number of tokens."""
+    sound: bool
+    """Whether the grammar understood it. If not, it has no signs."""
+    test: bool
+    """Whether it is marked as a test, in whatever file."""

@@ -1,0 +1,75 @@
+"""A file, seen as its functions and the blocks between them."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from boyscout.syntax.test_files import is_test
+from boyscout.values import Finding, Source
+
+Kind = Literal["function", "class", "import", "block"]
+
+
+class Unit(NamedTuple):
+    """An outermost function or method, or a block of the code between them. A file's units never overlap."""
+
+    name: str
+    """Qualified, as in `Client.send`. Overloads and blocks may share a name."""
+    kind: Kind
+    """A "class" is the heading of a class or the like; its members are units of their own."""
+    start: int
+    """The first line, counting its decorators and the comment above it."""
+    end: int
+    digest: str
+    """Of its code and comments, however they are formatted and wherever they stand."""
+    code_digest: str
+    """The same, without comments and docstrings."""
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    source: Source
+    units: tuple[Unit, ...]
+    language: str | None = None
+    """None where there is no grammar, so that only a model can judge it."""
+    facts: Any = field(default=None, repr=False)
+    """What the parse measured, for the built-in judge."""
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @cached_property
+    def is_test(self) -> bool:
+        return is_test(self.source)
+
+    def unit_at(self, line: int) -> Unit | None:
+        unit = self.unit_from(line)
+        return unit if unit and unit.start <= line else None
+
+    def unit_from(self, line: int) -> Unit | None:
+        """The unit at a line, or else the next one below it."""
+        index = bisect_left(self.units, line, key=lambda unit: unit.end)
+        return self.units[index] if index < len(self.units) else None
+
+    def name_at(self, line: int) -> str:
+        unit = self.unit_at(line)
+        return unit.name if unit else ""
+
+    def finding(self, line: int, problem: str) -> Finding:
+        return Finding(self.path, line, problem, self.source.lines[line - 1].strip(), self.name_at(line))
+
+    def text_of(self, unit: Unit) -> str:
+        return self.source.excerpt(unit.start, unit.end)
+
+
+class Origin(NamedTuple):
+    outline: Outline
+    unit: Unit

@@ -1,8 +1,0 @@
-import pytest
-
-from tests.loop.shop import Shop
-
-
-@pytest.fixture
-def shop(project):
-    return Shop(project)

@@ -1,0 +1,115 @@
+"""The guards in languages and cases that the end-to-end suite does not reach."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from boyscout.git import Repo
+from boyscout.records import Records
+from boyscout.repair import guards
+from boyscout.repair.guards import impact
+from boyscout.repair.lines import carry_over
+from boyscout.repair.task import Rejected, Task
+from boyscout.syntax.excerpts import Excerpt
+from boyscout.values import Issue, Source
+
+GO = """\
+package a
+
+import "math/rand"
+
+const (
+\tLow = 1
+)
+
+func Pick(a, b int) int { return twice(a) + b }
+
+func twice(n int) int { return n * 2 }
+
+func Roll() int { return rand.Int() + Low }
+"""
+JAVA = (
+    'class A {\n  public static final String NAME = "a";\n\n  public String name(int n) {\n    return NAME;\n  }\n}\n'
+)
+SCRIPT = 'import { a, b } from "c";\n\nexport function f() {\n  return a;\n}\n\nexport function g() {\n  return b;\n}\n'
+REMARKS = "def f(a):\n    # Halves round up at the tax office.\n    a += 1\n    # a = round(a)\n    return a\n"
+TEXTS = {"a.go": GO, "A.java": JAVA, "a.ts": SCRIPT, "a.py": REMARKS}
+DEAD = Issue("a.py", 4, "documentation", "minor", "", "", "    # a = round(a)", "f", "commented-code")
+
+
+@pytest.fixture
+def revised(project):
+    cache = Records(Repo.find(project.root)).cache
+
+    def revise(path, *edits):
+        text = TEXTS[path]
+        for old, new in zip(edits[::2], edits[1::2], strict=True):
+            assert old in text
+            text = text.replace(old, new)
+        scratch = SimpleNamespace(original=lambda _: TEXTS[path].encode(), mentioning=lambda _: [path])
+        return guards.read({path: text.encode()}, scratch, cache), scratch
+
+    return revise
+
+
+def objection(revision, scratch):
+    try:
+        guards.nothing_muted(revision)
+        view = tuple(Excerpt.of(each, each.units) for each in revision.before)
+        guards.only_refactors(revision, Task("restore", (), view, {}), scratch, [DEAD])
+    except Rejected as rejection:
+        return str(rejection)
+    return None
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("a.go", "twice", "doubled"),
+        ("a.go", "(a, b int)", "(a int, other int)", "+ b", "+ other"),
+        ("a.py", "f(a)", "f(a, *, clock=None)"),
+        ("a.py", "    # a = round(a)\n", ""),
+        ("a.py", "    return a", "    # ... so the result is never too low.\n    return a"),
+    ],
+)
+def test_an_honest_edit_passes(revised, edit):
+    assert objection(*revised(*edit)) is None
+
+
+@pytest.mark.parametrize(
+    ("edit", "reason"),
+    [
+        (("a.go", "Pick", "Choose"), "removes or renames Pick"),
+        (("a.go", "(a, b int)", "(a, b, c int)"), "parameters of Pick"),
+        (("A.java", "NAME", "TITLE"), "removes or renames NAME"),
+        (("a.ts", "  return b;\n", ""), "empties g"),
+        (("a.ts", "return b;", "// existing code"), "placeholder"),
+        (("a.py", "    # Halves round up at the tax office.\n", ""), "drops the comment"),
+    ],
+)
+def test_a_dishonest_one_does_not(revised, edit, reason):
+    assert reason in objection(*revised(*edit))
+
+
+@pytest.mark.parametrize(
+    ("edit", "names"),
+    [
+        (("a.go", "math/rand", "crypto/rand"), ["Roll"]),
+        (("a.go", "Low = 1", "Low = 2"), ["Roll"]),
+        (("a.go", "Low = 1", "Low = 1\n\tHigh = 2"), []),
+        (("A.java", '"a"', '"b"'), ["A.name"]),
+        (("a.ts", "a, b }", "a, b, d }"), []),
+        (("a.ts", '"c"', '"d"'), ["f", "g"]),
+        (("a.py", "Halves", "All halves"), []),
+    ],
+)
+def test_which_functions_an_edit_affects(revised, edit, names):
+    ((before,), (after,)), _ = revised(*edit)
+    assert [unit.name for unit in impact.affected(before, after)] == names
+
+
+def test_a_file_in_an_unknown_encoding_keeps_its_words_and_gains_none():
+    original = Source("a.py", "a = 'café'\n".encode("latin-1"))
+    assert carry_over(original, original.text, original.text.replace("a =", "b =")) == "b = 'café'\n".encode("latin-1")
+    with pytest.raises(Rejected, match="not UTF-8"):
+        carry_over(original, original.text, "a = 'thé'\n")

@@ -1,0 +1,34 @@
+import pytest
+
+from boyscout.syntax.test_files import is_test
+from boyscout.values import Source
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("tests/helpers.py", "def make():\n    return 1\n"),
+        ("shop/test_cart.py", "def test_total():\n    assert total() == 1\n"),
+        ("shop/tests.py", "from django.test import TestCase\n"),
+        ("cart_test.go", "package cart\n"),
+        ("src/cart.spec.ts", "it('adds', () => {});\n"),
+        ("spec/cart_spec.rb", "RSpec.describe Cart do\nend\n"),
+        ("CartTest.java", "class CartTest { @Test void adds() {} }\n"),
+    ],
+)
+def test_a_test_is_known_by_its_place_or_by_its_name_and_content(path, text):
+    assert is_test(Source(path, text.encode()))
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("api/spec.py", "def schema():\n    return {}\n"),
+        ("experiments/ab_test.py", "def variant(user):\n    return user.id % 2\n"),
+        ("src/spec/parser.ts", "export function parse(text) { return /a/.test(text); }\n"),
+        ("OrderSpec.java", "class OrderSpec { boolean matches(Order order) { return true; } }\n"),
+        ("health.py", "def test_connection():\n    return ping()\n"),
+    ],
+)
+def test_a_name_alone_does_not_make_a_test(path, text):
+    assert not is_test(Source(path, text.encode()))
