@@ -8,7 +8,19 @@ from tests.endpoint import Endpoint
 from tests.project import Project
 from tests.scripted import Scripted
 
-AMBIENT = ("CI", "GIT_", "GITHUB_", "GITLAB_", "PRE_COMMIT", "PREK_", "BOYSCOUT_", "OPENAI_", "AZURE_", "SKIP")
+AMBIENT = (
+    "CI",
+    "GIT_",
+    "GITHUB_",
+    "GITLAB_",
+    "PRE_COMMIT",
+    "PREK_",
+    "BOYSCOUT_",
+    "OPENAI_",
+    "AZURE_",
+    "SKIP",
+    "TF_BUILD",
+)
 
 
 @pytest.fixture(autouse=True)

@@ -54,7 +54,8 @@ class Settings(NamedTuple):
 
 
 def in_ci() -> bool:
-    return os.environ.get("CI", "").lower() not in ("", "0", "false")
+    # Azure Pipelines sets TF_BUILD, and not CI.
+    return any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in ("CI", "TF_BUILD"))
 
 
 def under_runner() -> bool:

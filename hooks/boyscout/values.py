@@ -91,6 +91,8 @@ class Issue:
     """Whether the change brought it, or made it worse."""
     related: tuple[Place, ...] = ()
     """Other code that it refers to, such as the original of a copy."""
+    changes_behaviour: bool = False
+    """Whether mending it changes what the code does, so that it is for the author and not for a refactorer."""
 
 
 @dataclass(frozen=True)
@@ -154,6 +156,10 @@ class Result:
     files: tuple[FileScore, ...] = ()
     whole: bool = False
     """Whether whole files were scored, and not just the code that a change touched."""
+    named: bool = False
+    """Whether a person named the files, and so wants to see all of their issues."""
+    pending: int = 0
+    """How many files a worker is still scoring, after an early verdict. `files` is empty until it is done."""
     issues: tuple[Issue, ...] = ()
     """Every issue in the judged code, old ones too."""
     checklist: tuple[Issue, ...] = ()
@@ -169,6 +175,10 @@ class Result:
     """What a reader must know before anything else, such as a model that failed."""
     repair: str = ""
     """What the loop did, in a sentence or two."""
+    mended: tuple[Issue, ...] = ()
+    """The items that a partial repair restored. The checklist then holds what is left."""
+    diff: str = ""
+    """The start of the repair's diff, masked."""
     patch: str = ""
     """The path of the saved patch."""
     next_steps: tuple[str, ...] = ()

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 _TRIAL = 'This change would have been stopped, but `block_on` is "never".'
 
 
-def decide(context: RunContext, comparison: Comparison, changes: ChangeSet, may_refactor: bool) -> Result:
+def decide(
+    context: RunContext, comparison: Comparison, changes: ChangeSet, may_refactor: bool, wait: bool = True
+) -> Result:
     settings = context.gate.settings
     attempts = _attempts(context, comparison)
     decision = context.gate.decide(changes, attempts)
