@@ -20,6 +20,7 @@ from boyscout.llm.budget import NOTHING, Budget, total
 from boyscout.llm.requests import endpoint
 from boyscout.records import Records
 from boyscout.redact import mask
+from boyscout.syntax.secrets import masked_text
 from boyscout.values import Source, Usage, digest
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ def _read_related(context: RunContext, scope: Scope, path: str) -> Source | None
     edited = (edit.after.source for edit in scope.edits if edit.after and edit.path == path)
     source = next(edited, None) or Source(path, config.tree_reader(context.repo, scope.base)(path) or b"")
     # A secret is known by what stands around it, so the file is masked before it is cut.
-    return Source(path, mask(source.text).encode())
+    return Source(path, masked_text(source).encode())
 
 
 @contextmanager

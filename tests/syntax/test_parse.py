@@ -69,3 +69,7 @@ def test_a_parser_that_cannot_recover_is_stopped(monkeypatch):
     with pytest.raises(Unjudgeable, match="seconds to parse"):
         parse(source("a.kt", "fun a( {" * 50_000))
     assert time.process_time() - start < 2
+
+
+def test_a_text_is_parsed_once():
+    assert parse(source("a.py", "x = 1\n")) is parse(source("a.py", "x = 1\n"))

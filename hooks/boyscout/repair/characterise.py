@@ -10,7 +10,7 @@ from boyscout.changes.file_filter import FileFilter
 from boyscout.judges.model.replies import Reply
 from boyscout.llm import prompts
 from boyscout.llm.requests import Request
-from boyscout.redact import MASK, mask
+from boyscout.redact import MASK
 from boyscout.repair import guards
 from boyscout.repair.proof import Prover
 from boyscout.repair.refactorers.model import follow_up, is_plain_path, widened
@@ -20,6 +20,7 @@ from boyscout.session import RunContext
 from boyscout.syntax.assertions import assertions, mutings
 from boyscout.syntax.excerpts import view_of
 from boyscout.syntax.outline import Origin
+from boyscout.syntax.secrets import masked_text
 from boyscout.syntax.test_files import has_test_path
 from boyscout.values import Source
 
@@ -74,5 +75,5 @@ def _sample(scratch: Scratch, path: str, file_filter: FileFilter) -> tuple[str, 
     tests = [other for other in sorted(scratch.paths) if other.endswith(suffix) and has_test_path(other)]
     shareable = [test for test in tests if file_filter.may_send(test) and not (guards.is_setting(test) or "__" in test)]
     for test in difflib.get_close_matches(path, shareable, 1, 0):
-        return test, "\n".join(mask(Source(test, scratch.original(test) or b"").text).split("\n")[:_SAMPLE_LINES])
+        return test, "\n".join(masked_text(Source(test, scratch.original(test) or b"")).split("\n")[:_SAMPLE_LINES])
     return None

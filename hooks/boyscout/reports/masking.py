@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from boyscout.redact import mask
+from boyscout.syntax.secrets import masked_text
 from boyscout.values import Finding, Issue, Result, Source
 
 
@@ -21,7 +22,7 @@ def masked(result: Result) -> Result:
         notices=tuple(map(mask, result.notices)),
         repair=mask(result.repair),
         next_steps=tuple(map(mask, result.next_steps)),
-        sources={path: Source(path, mask(source.text).encode()) for path, source in result.sources.items()},
+        sources={path: Source(path, masked_text(source).encode()) for path, source in result.sources.items()},
     )
 
 

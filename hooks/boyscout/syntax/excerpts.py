@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, groupby
 from typing import TypeVar
 
-from boyscout.redact import mask
 from boyscout.syntax.outline import Outline, Unit
+from boyscout.syntax.secrets import masked_text
 from boyscout.values import Source, squeeze
 
 _GAP = "⋮"
@@ -38,7 +38,7 @@ def packed(sized: Iterable[tuple[T, int]], limit: int) -> list[list[T]]:
 
 @lru_cache(_FILES_REMEMBERED)
 def _masked_lines(source: Source) -> list[str]:
-    return mask(source.text).split("\n")
+    return masked_text(source).split("\n")
 
 
 @dataclass(frozen=True)

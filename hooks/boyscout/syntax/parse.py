@@ -7,7 +7,7 @@ import importlib
 import time
 import warnings
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Tree
@@ -23,6 +23,7 @@ from boyscout.values import Source, Unjudgeable
 MAX_NODES = 500_000
 _MAX_CPU_SECONDS = 2
 _CHUNK = 4096
+_TREES_REMEMBERED = 32
 _BRACKETS = (("{", "}"), ("(", ")"), ("[", "]"))
 
 
@@ -88,6 +89,23 @@ def _is_python(data: bytes) -> bool:
 
 
 def parsed(source: Source) -> tuple[Tree, Syntax]:
+    """Return the file's syntax tree. Callers share it, and so must not edit it."""
+    outcome = _remembered(source)
+    if isinstance(outcome, str):
+        raise Unjudgeable(outcome)
+    return outcome
+
+
+@lru_cache(_TREES_REMEMBERED)
+def _remembered(source: Source) -> tuple[Tree, Syntax] | str:
+    """Failures are remembered too, as their reason, since they take the longest."""
+    try:
+        return _parse(source)
+    except Unjudgeable as error:
+        return str(error)
+
+
+def _parse(source: Source) -> tuple[Tree, Syntax]:
     language, data = _language(source.path), source.text.encode()
     attempts = []
     is_given_away = any(sign in b"\n" + data for sign in language.giveaways)

@@ -10,10 +10,10 @@ from boyscout.judges.model.replies import Bug, Reply
 from boyscout.judges.model.views import View
 from boyscout.llm import prompts
 from boyscout.llm.requests import Message, Request
-from boyscout.redact import mask
 from boyscout.repair.lines import carry_over
 from boyscout.repair.task import Proposal, Rejected, Task
 from boyscout.syntax.excerpts import Excerpt
+from boyscout.syntax.secrets import masked_text
 from boyscout.templating import render
 from boyscout.values import Source
 
@@ -84,10 +84,10 @@ def _applied(task: Task, edits: Iterable[Replacement]) -> dict[str, bytes]:
         if edit.path not in sources and not is_plain_path(edit.path):
             raise Rejected(f"{edit.path} is not a path inside the repository")
         source = sources.setdefault(edit.path, Source(edit.path, b""))
-        text = texts[edit.path] if edit.path in texts else mask(source.text)
+        text = texts[edit.path] if edit.path in texts else masked_text(source)
         if edit.old and text.count(edit.old) != 1:
             first = edit.old.strip().partition("\n")[0]
             raise Rejected(f"an `old` text stands {text.count(edit.old)} times in {edit.path}, not once: {first}")
         texts[edit.path] = text.replace(edit.old, edit.new) if edit.old else edit.new
-    files = {path: carry_over(sources[path], mask(sources[path].text), text) for path, text in texts.items()}
+    files = {path: carry_over(sources[path], masked_text(sources[path]), text) for path, text in texts.items()}
     return {path: data for path, data in files.items() if data != sources[path].data}
