@@ -1,5 +1,6 @@
 """An OpenAI-compatible endpoint on loopback, whose replies a test scripts."""
 
+import base64
 import json
 import threading
 from contextlib import suppress
@@ -36,7 +37,21 @@ def completion(content, finish_reason="stop", usage=None, **message):
 
 def prompt(request):
     """All that a request's messages say."""
-    return "\n".join(message["content"] for message in request["messages"])
+    return "\n".join(part["text"] for part in _parts(request) if part["type"] == "text")
+
+
+def images(request):
+    """The bytes of each picture in a request."""
+    urls = [part["image_url"]["url"] for part in _parts(request) if part["type"] == "image_url"]
+    return [base64.b64decode(url.removeprefix("data:image/png;base64,")) for url in urls]
+
+
+def _parts(request):
+    for message in request["messages"]:
+        if isinstance(message["content"], str):
+            yield {"type": "text", "text": message["content"]}
+        else:
+            yield from message["content"]
 
 
 def reply_name(request):

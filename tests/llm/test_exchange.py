@@ -19,8 +19,11 @@ def counted(tokens):
 @pytest.mark.parametrize(
     ("parameter", "refusal"),
     [
-        ("temperature", error(400, "Unsupported value: 'temperature' does not support 0 with this model.")),
-        ("temperature", Raw(400, [{"error": {"message": 'Unknown name "temperature": Cannot find field.'}}])),
+        (
+            "reasoning_effort",
+            error(400, "Unsupported value: 'reasoning_effort' does not support 'low' with this model."),
+        ),
+        ("reasoning_effort", Raw(400, [{"error": {"message": 'Unknown name "reasoning_effort": Cannot find field.'}}])),
         ("max_completion_tokens", Raw(422, {"detail": [{"loc": ["body", "max_completion_tokens"]}]})),
         ("max_completion_tokens", error(400, "max_tokens is too large: 16000.")),
         (

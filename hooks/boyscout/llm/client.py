@@ -1,15 +1,18 @@
-"""A named model on the user's endpoint, behind a cache and a budget."""
+"""A named model, behind a cache and a budget."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import importlib
+import threading
+from collections.abc import Sequence
 from concurrent import futures
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from boyscout.llm import pool, token_counts
+from boyscout.llm import token_counts
 from boyscout.llm.budget import Budget, Exhausted, total
 from boyscout.llm.dialect import Dialect
 from boyscout.llm.prices import Price, price
@@ -23,17 +26,52 @@ from boyscout.values import Usage, digest
 if TYPE_CHECKING:
     from boyscout.llm.caller import Caller
 
-CONCURRENT_CALLS = 8
+CONCURRENT_CALLS = 24
 
 
 class Model:
-    def __init__(self, name: str, budget: Budget, cache: Cache) -> None:
+    """Threads may share a model. The same request, submitted twice, is sent once."""
+
+    def __init__(self, name: str, budget: Budget, cache: Cache, reasoning_effort: str = "low") -> None:
         self.name = name
+        self.reasoning_effort = reasoning_effort
         self._budget = budget
         self._cache = cache
         self._url = endpoint()
-        self._dialect_key = digest("dialect", self._url, name, *Dialect._fields)
-        self._dialect = Dialect(*cache.get(self._dialect_key) or ())
+        self._dialect_key = digest("dialect", self._url, name, reasoning_effort, *Dialect._fields)
+        self._dialect = Dialect(*cache.get(self._dialect_key) or (reasoning_effort,))
+        self._in_flight: dict[str, Future[Any]] = {}
+        self._seats = threading.Semaphore(CONCURRENT_CALLS)
+        self._lock = threading.Lock()
+        self._connecting = threading.Lock()
+
+    def warm_up(self) -> None:
+        """Start loading the client in the background, so that the first request finds it ready."""
+        threading.Thread(target=importlib.import_module, args=("boyscout.llm.caller",), daemon=True).start()
+
+    def submit(self, request: Request[T]) -> Future[T]:
+        """Start a request and return at once. The future of a cached reply is already done."""
+        key, request = self._keyed(request)
+        future: Future[T] = Future()
+        with self._lock:
+            twin = self._in_flight.get(key)
+            if twin and not twin.done():
+                return twin
+            cached = self._cached(key, request)
+            if cached is not None:
+                future.set_result(cached)
+                return future
+            self._in_flight[key] = future
+        # ThreadPoolExecutor joins its threads at exit, so a slow server would hold the hook past any deadline.
+        threading.Thread(target=self._fulfil, args=(future, key, request), daemon=True).start()
+        return future
+
+    def result(self, future: Future[T]) -> T:
+        """Wait for a reply until the deadline. Raises ModelFailure or Exhausted."""
+        try:
+            return future.result(self._budget.remaining())
+        except (futures.TimeoutError, futures.CancelledError):
+            raise self._budget.overdue() from None
 
     def ask(self, request: Request[T]) -> T:
         """Raises ModelFailure or Exhausted."""
@@ -44,18 +82,18 @@ class Model:
 
     def ask_all(self, requests: Sequence[Request[T]], doing: str) -> list[T | ModelFailure | Exhausted]:
         """Each request's reply or failure, in order, by the deadline. `doing` is shown to whoever waits."""
-        keyed = [self._keyed(request) for request in requests]
-        unique = dict(keyed)
-        cached = self._cached(unique)
-        missing = {key: request for key, request in unique.items() if key not in cached}
-        outcomes = {**cached, **self._send_all(missing, doing)} if missing else cached
-        return [outcomes[key] for key, _ in keyed]
+        calls = [self.submit(request) for request in requests]
+        if not all(call.done() for call in calls):
+            self._wait(set(calls), doing)
+        return [self._outcome(call) for call in calls]
 
     def estimate(self, requests: Sequence[Request[Any]]) -> Usage:
         """The likely cost of those requests that are not cached. Sends nothing."""
-        unique = dict(map(self._keyed, requests))
-        cached = self._cached(unique)
-        return total(*(self._likely_cost(request) for key, request in unique.items() if key not in cached))
+        costs = []
+        for key, request in dict(map(self._keyed, requests)).items():
+            if self._cached(key, request) is None:
+                costs.append(self._likely_cost(request))
+        return total(*costs)
 
     @cached_property
     def _price(self) -> Price:
@@ -74,41 +112,42 @@ class Model:
         )
 
     def _keyed(self, request: Request[T]) -> tuple[str, Request[T]]:
-        """The request as it may be sent, and its key in the cache."""
+        """The request's key in the cache, and the request as it may be sent."""
         safe = replace(request, messages=tuple(map(masked, request.messages)))
-        return digest("reply", self._url, self.name, compact([safe.messages, strict_schema(safe.reply)])), safe
+        question = compact([safe.messages, strict_schema(safe.reply)])
+        return digest("reply", self._url, self.name, self.reasoning_effort, question, *safe.images), safe
 
-    def _cached(self, requests: Mapping[str, Request[T]]) -> dict[str, T]:
-        replies = {}
-        for key, request in requests.items():
-            if answer := self._cache.get(key):
-                # A validator may depend on more than the schema shows.
-                with suppress(InvalidReply):
-                    replies[key] = validate(request.reply, answer)
-        return replies
+    def _cached(self, key: str, request: Request[T]) -> T | None:
+        if answer := self._cache.get(key):
+            # A validator may depend on more than the schema shows.
+            with suppress(InvalidReply):
+                return validate(request.reply, answer)
+        return None
 
-    def _send_all(self, requests: Mapping[str, Request[T]], doing: str) -> Mapping[str, T | ModelFailure | Exhausted]:
-        with progress(doing) as show:
-            try:
-                self._budget.check_deadline()
-                jobs = [partial(self._send, self._caller, *item) for item in requests.items()]
-            except (ModelFailure, Exhausted) as failure:
-                return dict.fromkeys(requests, failure)
-            with pool.running(jobs, CONCURRENT_CALLS) as calls, suppress(futures.TimeoutError):
-                show(f"{doing} 0/{len(calls)}")
-                for done, _ in enumerate(futures.as_completed(calls, self._budget.remaining()), 1):
-                    show(f"{doing} {done}/{len(calls)}")
-        return dict(zip(requests, map(self._outcome, calls), strict=True))
+    def _wait(self, calls: set[Future[T]], doing: str) -> None:
+        with progress(f"{doing} 0/{len(calls)}") as show, suppress(futures.TimeoutError):
+            for done, _ in enumerate(futures.as_completed(calls, self._budget.remaining()), 1):
+                show(f"{doing} {done}/{len(calls)}")
 
-    def _outcome(self, call: futures.Future[T]) -> T | ModelFailure | Exhausted:
+    def _outcome(self, call: Future[T]) -> T | ModelFailure | Exhausted:
         try:
-            return call.result(timeout=0)
-        except (futures.TimeoutError, futures.CancelledError):
-            return self._budget.overdue()
+            return self.result(call)
         except (ModelFailure, Exhausted) as failure:
             return failure
 
-    def _send(self, caller: Caller, key: str, request: Request[T]) -> T:
+    def _fulfil(self, future: Future[T], key: str, request: Request[T]) -> None:
+        with self._seats:
+            if not future.set_running_or_notify_cancel():
+                return
+            try:
+                future.set_result(self._send(key, request))
+            except Exception as error:
+                future.set_exception(error)
+
+    def _send(self, key: str, request: Request[T]) -> T:
+        self._budget.check_deadline()
+        with self._connecting:
+            caller = self._caller
         from boyscout.llm.exchange import Exchange
 
         first = self._dialect

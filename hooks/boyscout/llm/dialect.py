@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import re
 from typing import Any, NamedTuple
 
@@ -18,15 +19,15 @@ _ABOUT_FORMAT = r"(?i)response.?(?:format|mime)|schema|json.?(?:object|mode)|str
 
 
 class Dialect(NamedTuple):
+    effort: str = "default"
     format: str = "json_schema"
     schema_in_prompt: bool = False
-    temperature: bool = True
     capped: bool = True
 
     def without_refused(self, error: str) -> Dialect | None:
         """The dialect without what an error complains of; None if that is nothing that can be left out."""
-        if self.temperature and "temperature" in error.lower():
-            return self._replace(temperature=False)
+        if self.effort != "default" and re.search(r"(?i)reasoning|thinking", error):
+            return self._replace(effort="default")
         if self.capped and re.search(_ABOUT_CAP, error):
             return self._replace(capped=False)
         if self.format in _NEXT_FORMAT and re.search(_ABOUT_FORMAT, error):
@@ -35,21 +36,25 @@ class Dialect(NamedTuple):
 
     def body(self, model: str, request: Request[Any]) -> dict[str, Any]:
         body: dict[str, Any] = {"model": model, "messages": self._messages(request)}
-        if self.temperature:
-            body["temperature"] = 0
+        if self.effort != "default":
+            body["reasoning_effort"] = self.effort
         if self.capped:
             body["max_completion_tokens"] = allowance(request)
         if self.format != "text":
             body["response_format"] = self._response_format(request)
         return body
 
-    def _messages(self, request: Request[T]) -> list[Message]:
+    def _messages(self, request: Request[T]) -> list[dict[str, Any]]:
         *earlier, last = request.messages
         if self.schema_in_prompt:
             # Many chat templates reject two turns in a row by one role, so the schema joins the last turn.
             schema = compact(strict_schema(request.reply))
             last = last | {"content": render("llm/schema.md", message=last["content"], schema=schema)}
-        return [*earlier, last]
+        messages: list[dict[str, Any]] = [*earlier, last]
+        if request.images:
+            first = [message["role"] for message in messages].index("user")
+            messages[first] = _with_images(messages[first], request.images)
+        return messages
 
     def _response_format(self, request: Request[T]) -> dict[str, Any]:
         if self.format == "json_object":
@@ -57,6 +62,14 @@ class Dialect(NamedTuple):
         name = re.sub(r"[^A-Za-z0-9_-]", "_", request.reply.__name__)
         schema = {"name": name, "strict": True, "schema": strict_schema(request.reply)}
         return {"type": self.format, "json_schema": schema}
+
+
+def _with_images(message: Message, images: tuple[bytes, ...]) -> dict[str, Any]:
+    parts: list[dict[str, Any]] = [{"type": "text", "text": message["content"]}]
+    for image in images:
+        url = "data:image/png;base64," + base64.b64encode(image).decode()
+        parts.append({"type": "image_url", "image_url": {"url": url}})
+    return message | {"content": parts}
 
 
 def allowance(request: Request[Any]) -> int:

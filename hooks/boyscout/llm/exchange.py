@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from boyscout.llm.replies import InvalidReply, find_json, validate
 from boyscout.llm.requests import ModelFailure, Request, T, masked
 from boyscout.templating import render
 
+_ABOUT_IMAGES = r"(?i)image|vision|multi.?modal|content.{0,40}string"
 _DECLINED = ("refusal", "content_filter")
 
 
@@ -57,6 +59,9 @@ class Exchange:
             try:
                 return self._caller.call(self.dialect.body(self._model, request), request.output_tokens)
             except Rejection as rejection:
+                if request.images and rejection.blames_request and re.search(_ABOUT_IMAGES, rejection.body):
+                    advice = "name a model that can see"
+                    raise ModelFailure(f"{self._model} takes no images ({advice}): {rejection.reason}") from rejection
                 simpler = self.dialect.without_refused(rejection.body) if rejection.blames_request else None
                 if simpler is None:
                     raise self._caller.give_up(rejection) from rejection

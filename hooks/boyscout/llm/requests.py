@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from boyscout.redact import mask
@@ -24,6 +24,8 @@ class Request(Generic[T]):
     reply: type[T]
     output_tokens: int = 1500
     """The expected size of the reply, for estimates."""
+    images: tuple[bytes, ...] = field(default=(), repr=False)
+    """PNG pictures, shown in this order after the text of the first user message. They cannot be masked."""
 
 
 class ModelFailure(Exception):

@@ -12,6 +12,7 @@ from boyscout.llm.schema import compact
 _CHARACTERS_PER_TOKEN = 4
 # Tokenizers do not merge words, line breaks and free-standing operators with one another.
 _PIECE = r"[^\W_]+|\n\s*|(?<= )[^\w\s]+(?= )"
+_TOKENS_PER_IMAGE = 1500
 _SAFETY_MARGIN = 0.9
 _CONTEXT_STEP = 1024
 
@@ -22,8 +23,14 @@ def likely(text: str) -> int:
 
 def in_prompt(body: Mapping[str, Any]) -> int:
     """The likely input tokens of a call. Hosted services bill for the schema too."""
-    contents = [message["content"] for message in body["messages"]]
-    return likely("".join(contents) + compact(body.get("response_format", {})))
+    text, images = compact(body.get("response_format", {})), 0
+    for message in body["messages"]:
+        if isinstance(message["content"], str):
+            text += message["content"]
+        else:
+            text += message["content"][0]["text"]
+            images += len(message["content"]) - 1
+    return likely(text) + images * _TOKENS_PER_IMAGE
 
 
 def fewest(messages: Iterable[Message]) -> int:
