@@ -18,7 +18,7 @@ from boyscout.records import Records
 from boyscout.redact import mask
 from boyscout.reports import json as json_report
 from boyscout.reports import summary, text
-from boyscout.reports.escaping import flowed
+from boyscout.reports.escaping import flowed, without_ci_commands
 from boyscout.reports.masking import masked
 from boyscout.session import RunContext, open_run
 from boyscout.values import BoyscoutError, Result
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     if args.format == "json":
         print(json.dumps([{"commit": name, **json_report.fields(each)} for name, each in results.items()], indent=2))
     else:
-        print("\n".join(_story(context, results, len(commits))))
+        print(without_ci_commands("\n".join(_story(context, results, len(commits)))))
     return 0
 
 
@@ -80,7 +80,7 @@ def _judged(context: RunContext, commit: str) -> tuple[Result, bool]:
 
 
 def _story(context: RunContext, results: dict[str, Result], wanted: int) -> Iterator[str]:
-    yield from context.notices
+    yield from map(flowed, context.notices)
     for commit, result in results.items():
         if result.verdict != "pass":
             yield flowed(f"{commit[: selection.SHORT_ID]} {result.verdict}: {result.compared}")

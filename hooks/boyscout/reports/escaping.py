@@ -2,11 +2,53 @@
 
 from __future__ import annotations
 
+import io
+import os
 import re
+import sys
 
 # Control characters other than tabs, line separators, overrides of the writing direction, and undecodable bytes.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _CODE_SPAN = re.compile("`([^`]+)`")
+# GitHub Actions obeys a log line that starts with "::" or holds "##[". Azure and TeamCity obey "##name[".
+_LEADING_COLONS = re.compile(r"^([^\S\n]*:)(?=:)", re.MULTILINE)
+LOG_COMMAND_HASH = re.compile(r"(?<=#)#(?=[a-zA-Z]*\[)")
+
+
+class Escaped(str):
+    """Text whose only colours and CI commands are boyscout's own. The standard streams write it as it is."""
+
+    def __str__(self) -> str:
+        # print() calls this, and the inherited method would return a plain string.
+        return self
+
+
+class _EscapingStream(io.TextIOWrapper):
+    def write(self, text: str) -> int:
+        super().write(text if isinstance(text, Escaped) else escaped(text))
+        return len(text)
+
+
+def escape_standard_streams() -> None:
+    """Make all that any code prints safe for a terminal and a CI log, whatever it quotes from a repository."""
+    # Python's own colours, in help and in tracebacks, would be spelled out too.
+    os.environ["PYTHON_COLORS"] = "0"
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is not None:
+            setattr(sys, name, _EscapingStream(stream.buffer, "utf-8", "backslashreplace", line_buffering=True))
+
+
+def escaped(text: str) -> Escaped:
+    """Lines with no control characters and no CI commands. Valid JSON keeps its meaning."""
+    lines = [visible(line) for line in text.split("\n")]
+    return without_ci_commands("\n".join(lines))
+
+
+def without_ci_commands(text: str) -> Escaped:
+    """For text that has boyscout's colours, and whose quoted parts have all been through `visible`."""
+    text = _LEADING_COLONS.sub(r"\1\\", text)
+    return Escaped(LOG_COMMAND_HASH.sub(r"\\u0023", text))
 
 
 def visible(text: str) -> str:

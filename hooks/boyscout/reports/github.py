@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from boyscout.reports import Run, remarks, summary, text
-from boyscout.reports.escaping import visible
+from boyscout.reports.escaping import Escaped, escaped, visible
 from boyscout.values import Result
 
 # GitHub shows this many annotations of each level for a step.
@@ -26,7 +26,7 @@ def render(result: Result, history: Sequence[Run] = ()) -> str:
         *remarks.issues(brought)[:_MOST_SHOWN],
     ]
     notices = (_command("warning", notice, title="boyscout") for notice in remarks.notices(result))
-    return "".join([*notices, *map(_annotation, listed), text.render(result)])
+    return Escaped("".join([*notices, *map(_annotation, listed), text.render(result)]))
 
 
 def _annotation(remark: remarks.Remark) -> str:
@@ -36,4 +36,4 @@ def _annotation(remark: remarks.Remark) -> str:
 
 def _command(name: str, message: str, **properties: str) -> str:
     listed = ",".join(f"{key}={visible(value.translate(_PROPERTY))}" for key, value in properties.items())
-    return f"::{name} {listed}::{message.translate(_DATA)}\n"
+    return "::" + escaped(f"{name} {listed}::{message.translate(_DATA)}\n")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from boyscout import templating
 from boyscout.reports import Run, summary
-from boyscout.reports.escaping import clipped, flowed, spans, visible
+from boyscout.reports.escaping import LOG_COMMAND_HASH, clipped, flowed, spans, visible
 from boyscout.values import FileScore, Finding, Issue, Result
 
 _CONTEXT_LINES = 2
@@ -38,7 +38,7 @@ def render(result: Result, history: Sequence[Run] = ()) -> str:
     by_path = defaultdict(list)
     for issue in issues:
         by_path[issue.path].append(issue)
-    return templating.render(
+    page = templating.render(
         "reports/page.html",
         result=result,
         criteria=_criteria(result, issues),
@@ -51,6 +51,7 @@ def render(result: Result, history: Sequence[Run] = ()) -> str:
         flowed=flowed,
         spans=spans,
     )
+    return LOG_COMMAND_HASH.sub("&#35;", page)
 
 
 def _criteria(result: Result, issues: Sequence[Issue]) -> list[Criterion]:

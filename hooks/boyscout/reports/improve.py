@@ -8,7 +8,7 @@ from typing import NamedTuple
 from boyscout.repair.loop import Round
 from boyscout.reports import json as json_report
 from boyscout.reports import summary, text
-from boyscout.reports.escaping import flowed
+from boyscout.reports.escaping import flowed, without_ci_commands
 from boyscout.reports.masking import masked
 from boyscout.values import Result
 
@@ -33,7 +33,7 @@ def as_text(improved: ImproveResult) -> str:
         text.asides(result),
         text.closing(result),
     ]
-    return "\n\n".join("\n".join(section) for section in sections if section)
+    return without_ci_commands("\n\n".join("\n".join(section) for section in sections if section))
 
 
 def as_json(improved: ImproveResult) -> str:

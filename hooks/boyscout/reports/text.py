@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from boyscout.reports import Run, summary
-from boyscout.reports.escaping import clipped, flowed, visible
+from boyscout.reports.escaping import clipped, flowed, visible, without_ci_commands
 from boyscout.rubric import TARGET_SCORE
 from boyscout.values import Allowance, FileScore, Finding, Issue, Result, Scores, Skipped
 
@@ -17,12 +17,11 @@ T = TypeVar("T")
 
 _MOST_ITEMS = 10
 _MOST_ISSUES = 20
-_WIDEST_PROSE = 500
+_WIDEST_PROSE = 1000
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
 _VERDICT_COLOURS = {"pass": _GREEN, "drop": _RED, "restored": _YELLOW, "unjudged": _YELLOW}
 _SEVERITY_COLOURS = {"major": _RED, "minor": _YELLOW, "nit": _DIM}
-# GitHub Actions obeys a log line that starts with "::" or holds "##[".
-_CI_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[)", re.MULTILINE)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def render(result: Result, history: Sequence[Run] = ()) -> str:
@@ -30,10 +29,18 @@ def render(result: Result, history: Sequence[Run] = ()) -> str:
     if result.verdict == "pass" and not result.checklist:
         lines = [*opening, *_scorecard(result), *asides(result)]
     else:
-        checklist = issues(summary.checklist_title(result), result.checklist)
-        sections = [_scorecard(result), _moves(result), checklist, asides(result), closing(result)]
+        listed = issues(summary.checklist_title(result), result.checklist)
+        sections = [_scorecard(result), _moves(result), listed, asides(result), closing(result)]
         lines = [*opening, *(line for section in sections if section for line in ("", *section))]
-    return _CI_COMMAND.sub(r"\1\2\\", "\n".join(lines)) + "\n"
+    return without_ci_commands("\n".join(lines) + "\n")
+
+
+def checklist(items: Sequence[Issue], title: str = "To fix") -> str:
+    """A drop's checklist in the words of every report: masked, escaped, without colour and without a final newline."""
+    from boyscout.reports.masking import masked
+
+    lines = issues(title, masked(Result("drop", checklist=tuple(items))).checklist)
+    return without_ci_commands(_COLOUR.sub("", "\n".join(lines)))
 
 
 def scores_table(rows: Sequence[tuple[str, Scores]]) -> str:
@@ -117,7 +124,8 @@ def _move(move: summary.Move) -> str:
 def _issue(issue: Issue) -> str:
     label = _paint(f"[{issue.severity} {visible(issue.criterion)}]", _SEVERITY_COLOURS[issue.severity])
     remedy = f"\n      fix: {_prose(issue.suggestion)}" if issue.suggestion else ""
-    return f"{_place(issue)}  {label} {_prose(issue.problem)}{remedy}"
+    rule = f" ({visible(issue.check)})" if issue.check else ""
+    return f"{_place(issue)}  {label} {_prose(issue.problem)}{rule}{remedy}"
 
 
 def _skip(skip: Skipped) -> str:
