@@ -13,6 +13,7 @@ from boyscout.values import BoyscoutError
 
 FILE_MODES = ("100644", "100755")
 SUBMODULE_MODE = "160000"
+_MAX_UNTRACKED_BYTES = 16 * 1024 * 1024
 
 
 class GitError(BoyscoutError):
@@ -74,6 +75,11 @@ def fields(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
+def _is_worth_storing(file: Path) -> bool:
+    """A data set or a video that lies in the working tree would only swell the repository."""
+    return os.path.isfile(file) and os.access(file, os.R_OK) and file.stat().st_size <= _MAX_UNTRACKED_BYTES
+
+
 class Repo(NamedTuple):
     root: Path
     git_dir: Path
@@ -107,8 +113,10 @@ class Repo(NamedTuple):
 
     def is_replaying(self) -> bool:
         """Whether git is bringing in other commits. It cannot abort that once the working files are edited."""
-        marks = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
-        return any((self.git_dir / name).exists() for name in marks)
+        if any((self.git_dir / name).exists() for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply", "sequencer")):
+            return True
+        # These two are refs, which a reftable repository does not keep as files.
+        return any(self.commit(name) for name in ("CHERRY_PICK_HEAD", "REVERT_HEAD"))
 
     def main_worktree(self) -> Path:
         """The first worktree of the clone, or this one where the clone is bare."""
@@ -126,6 +134,29 @@ class Repo(NamedTuple):
         blob_column = 2 if tree else 1
         rows = ((meta.split(), path) for meta, path in (row.split("\t", 1) for row in fields(listing)))
         return [Entry(path, meta[0], meta[blob_column]) for meta, path in rows]
+
+    def untracked(self) -> list[str]:
+        """The working files that git neither tracks nor ignores, without those of nested repositories."""
+        listed = fields(self.run("ls-files", "--others", "--exclude-standard", "-z"))
+        return [path for path in listed if not path.endswith("/")]
+
+    def working_tree(self) -> str:
+        """Store the working files as a tree, untracked ones included, and return its id. The index is not touched."""
+        import shutil
+        import tempfile
+
+        with tempfile.TemporaryDirectory(prefix="boyscout-") as folder:
+            index = Path(folder, "index")
+            if (self.git_dir / "index").exists():
+                # git needs the index's own time stamp to notice a file that changed just after it was staged.
+                shutil.copy2(self.git_dir / "index", index)
+            copy = self._replace(env={**(self.env or os.environ), "GIT_INDEX_FILE": str(index)})
+            settings = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=")
+            copy.run(*settings, "add", "--update")
+            new = "".join(f"{path}\0" for path in copy.untracked() if _is_worth_storing(self.root / path))
+            if new:
+                copy.run(*settings, "update-index", "--add", "--remove", "-z", "--stdin", stdin=os.fsencode(new))
+            return copy.line(*settings, "write-tree")
 
     def staged(self, before: str) -> list[Difference]:
         return self._differences("diff-index", "--cached", "--ita-invisible-in-index", before)

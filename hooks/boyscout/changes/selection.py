@@ -28,14 +28,14 @@ SHORT_ID = 10
 
 
 class Comparison(NamedTuple):
-    kind: Literal["staged", "range", "working"]
+    kind: Literal["staged", "range", "trees", "working"]
     before: str
     text: str
     differences: tuple[Difference, ...]
     names: frozenset[str] | None = None
     """The files to judge, or None for all."""
     after: str | None = None
-    """The tip of a range."""
+    """The tip of a range, or the later of two trees."""
     has_base: bool = True
     """False where `before` is only the commit that is checked out, or there is no commit yet."""
     other_parents: tuple[str, ...] = ()
@@ -65,6 +65,22 @@ def ranged(repo: Repo, start: str, end: str, names: frozenset[str] | None = None
     base_tip, before = fork(repo, start, tip)
     text = f"{_label(end, tip)} against its merge base with {_label(start, before)}"
     return Comparison("range", before, text, tuple(repo.between(before, tip)), names, tip, base_tip=base_tip)
+
+
+def between_trees(
+    repo: Repo, old: str, new: str, names: frozenset[str] | None = None, text: str = "the working files against HEAD"
+) -> Comparison:
+    """Compare two trees or commits as they are. `text` says in the report what they stand for."""
+    return Comparison("trees", old, text, tuple(repo.between(old, new)), names, new)
+
+
+def worktree(repo: Repo, names: frozenset[str] | None = None) -> Comparison:
+    """Compare HEAD with the working files. In the middle of a merge, what came in with it is not the change."""
+    head = repo.commit("HEAD")
+    if not head:
+        text = "the working files against an empty repository"
+        return between_trees(repo, repo.empty_tree(), repo.working_tree(), names, text)._replace(has_base=False)
+    return between_trees(repo, head, repo.working_tree(), names)._replace(other_parents=repo.merge_heads())
 
 
 def of_commit(repo: Repo, revision: str) -> Comparison:

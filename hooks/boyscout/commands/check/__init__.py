@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from dataclasses import replace
 
 from boyscout import config, reports
 from boyscout.changes import selection
@@ -27,11 +28,13 @@ _NO_BASE = (
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="judge only these files or folders")
     parser.add_argument("--all-files", action="store_true", help="score every file, and compare with the base")
+    parser.add_argument("--worktree", action="store_true", help="judge the working files, untracked too, against HEAD")
     parser.add_argument("--base", metavar="REF", help="the branch that working files are compared with")
     parser.add_argument("--from-ref", metavar="A", help="judge the commits from the merge base with A ...")
     parser.add_argument("--to-ref", metavar="B", help="... up to B; default: HEAD")
     parser.add_argument("--shard", type=_shard, metavar="K/N", help="judge only the Kth of N shares of the files")
     parser.add_argument("--no-refactor", action="store_true", help="on a drop, only print the checklist")
+    parser.add_argument("--wait", action="store_true", help="return only when the model's scores and findings are in")
     parser.add_argument("--dry-run", action="store_true", help="show what would go to the model, and send nothing")
     options.add_deadline(parser)
     options.add_format(parser, reports.FORMATS)
@@ -48,7 +51,9 @@ def run(args: argparse.Namespace) -> int:
         changes = load(records.repo, comparison, context.gate.file_filter, args.shard)
         if args.dry_run:
             return _dry_run(context, changes)
-        result = hook.decide(context, comparison, changes, may_refactor=not args.no_refactor)
+        wait = args.wait or context.settings.wait or config.in_ci() or args.format != "text"
+        result = hook.decide(context, comparison, changes, may_refactor=not args.no_refactor, wait=wait)
+    result = replace(result, named=bool(args.files) and not config.under_runner())
     sys.stdout.write(reports.render(args.format, result, _history(records) if args.format == "html" else ()))
     return _EXIT_CODES[result.verdict]
 
@@ -64,9 +69,13 @@ def _comparison(records: Records, args: argparse.Namespace) -> Comparison:
     repo, cache = records.repo, records.cache
     if (args.to_ref and not args.from_ref) or (args.from_ref and (args.all_files or args.base)):
         raise BoyscoutError("a range is --from-ref A [--to-ref B], with neither --all-files nor --base")
+    if args.worktree and (args.all_files or args.base or args.from_ref):
+        raise BoyscoutError("--worktree compares with HEAD, so it goes with none of --all-files, --base and --from-ref")
     start = args.from_ref or os.environ.get("PRE_COMMIT_FROM_REF")
     end = args.to_ref or os.environ.get("PRE_COMMIT_TO_REF") or "HEAD"
     names = tracked_names(repo, args.files, end if start else None) if args.files else None
+    if args.worktree:
+        return selection.worktree(repo, names)
     if args.all_files:
         return selection.working(repo, args.base, names, cache)
     if "PRE_COMMIT_REMOTE_NAME" in os.environ and not args.from_ref:
