@@ -11,7 +11,6 @@ from boyscout.syntax.facts import RuleMatch
 from boyscout.syntax.nodes import Arm, Chain, field
 from boyscout.syntax.reading import Reading
 
-EXITS = frozenset(("return", "raise", "throw", "break", "continue", "next"))
 # A condition that binds a name cannot always be joined to another.
 _BINDERS = frozenset(("let", ":=", "=", "constexpr"))
 _LONGEST_JOINED_CONDITION = 20
@@ -34,7 +33,8 @@ def signs(reading: Reading) -> Iterator[RuleMatch]:
 def exits(reading: Reading, statement: Node) -> bool:
     if reading.syntax.role(statement) == "if":
         return False
-    return not EXITS.isdisjoint(reading.tokens_of(statement, 1)) and not statement.type.endswith("_modifier")
+    exits = reading.syntax.language.exits
+    return not exits.isdisjoint(reading.tokens_of(statement, 1)) and not statement.type.endswith("_modifier")
 
 
 def _only_if(reading: Reading, body: Node | None) -> Chain | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from boyscout.languages import ROLES, Language
+from boyscout.languages import Language
 
 _PARENTHESES = ("parenthesized_expression", "parenthesized_statements", "condition_clause")
 _PARAMETER_LISTS = ("function_value_parameters", "lambda_parameters")
@@ -84,14 +84,11 @@ def parameter_list(function: Node) -> Node | None:
 class Syntax:
     def __init__(self, language: Language, grammar: Grammar) -> None:
         self.language = language
-        tables = (ROLES, language.roles)
-        by_kind = {kind: role for table in tables for role, kinds in table.items() for kind in kinds.split()}
+        by_kind = {kind: role for role, kinds in language.roles.items() for kind in kinds.split()}
         named = (kind for kind in range(grammar.node_kind_count) if grammar.node_kind_is_named(kind))
         self.roles = {kind: by_kind.get(grammar.node_kind_for_id(kind) or "", "") for kind in named}
         self.is_cpp = grammar.id_for_node_kind("template_declaration", True) is not None
         """Whether it reads C++, which the language alone does not tell of a header."""
-        self.wrappers = frozenset(language.wrappers.split())
-        self.holders = frozenset(language.holders.split())
 
     def role(self, node: Node | None) -> str:
         return self.roles.get(node.kind_id, "") if node else ""

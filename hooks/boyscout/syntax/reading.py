@@ -28,7 +28,7 @@ class Reading:
     def __init__(self, span: Span, syntax: Syntax, data: bytes) -> None:
         self.span, self.syntax, self.data = span, syntax, data
         leaves, self.marks = walk(span.nodes, syntax, data)
-        docstrings = self._docstrings() if syntax.language.name == "python" else []
+        docstrings = self._docstrings() if syntax.language.has_docstrings else []
         self.comments = sorted(self.marks["comment"] + docstrings, key=lambda node: node.start_byte)
         starts, words = spelt(leaves, self.marks, self.comments, data)
         kept = [word not in _LAYOUT for word in words]

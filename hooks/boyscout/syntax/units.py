@@ -164,7 +164,9 @@ class _Splitter:
     def _unwrap(self, node: Node) -> list[Node]:
         """The way from a statement down to the function, class or value that it is about."""
         path = [node]
-        while node.type in self.syntax.wrappers and len(path) < MAX_SCOPES and (parts := self.syntax.parts(node)):
+        while (
+            node.type in self.syntax.language.wrappers and len(path) < MAX_SCOPES and (parts := self.syntax.parts(node))
+        ):
             is_invoked = node.type in _CALLS and self.syntax.role(self.syntax.bare(parts[0])) == _LAMBDA
             is_module_factory = is_invoked and any(self.syntax.role(each) == _LAMBDA for each in parts[-1].children)
             node = parts[0] if is_invoked and not is_module_factory else parts[-1]
@@ -187,7 +189,9 @@ class _Splitter:
         while waiting:
             holder = waiting.pop()
             cores = (
-                [self._unwrap(part)[-1] for part in holder.named_children] if holder.type in self.syntax.holders else []
+                [self._unwrap(part)[-1] for part in holder.named_children]
+                if holder.type in self.syntax.language.holders
+                else []
             )
             if any(self._is_definition(core) for core in cores):
                 return True

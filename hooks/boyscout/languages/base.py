@@ -1,0 +1,146 @@
+"""What the rest of boyscout needs to know about a language."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+def word_set(table: str) -> frozenset[str]:
+    return frozenset(table.split())
+
+
+# The parts that a node of a syntax tree can play. Checks ask for these, and never for one grammar's kinds of node.
+REQUIRED_ROLES = word_set("function comment string name block if loop switch jump binary arguments assign")
+OPTIONAL_ROLES = word_set(
+    """lambda class namespace body import annotation elif else case ternary catch collection union declare global
+    markup comprehension"""
+)
+
+
+class Effects(NamedTuple):
+    """The standard calls that reach outside the program: `name`, `receiver.name`, or `.name` on any receiver."""
+
+    console: str
+    files: str
+    network: str = ""
+    database: str = ""
+    programs: str = ""
+    clock: str = ""
+    environment: str = ""
+
+
+class Phrases(NamedTuple):
+    """How the language spells constructs that checks look for. A space parts the tokens of each spelling."""
+
+    debugging: tuple[str, ...] = ()
+    dynamic_code: tuple[str, ...] = ()
+    type_escape: tuple[str, ...] = ()
+    null_comparison: tuple[str, ...] = ()
+    boolean_comparison: tuple[str, ...] = ()
+    index_loop: tuple[str, ...] = ()
+    bare_handler: tuple[str, ...] = ()
+    wildcard_import: tuple[str, ...] = ()
+    legacy_declaration: tuple[str, ...] = ()
+    loose_equality: tuple[str, ...] = ()
+
+
+_NO_PHRASES = Phrases()
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Language:
+    """Every language sets the fields that have no default. A default means that it lacks the feature."""
+
+    name: str
+    suffixes: tuple[str, ...]
+
+    # Parsing.
+    grammars: tuple[str, ...]
+    """Each is `module:function`. A file that the first cannot parse is tried with the next."""
+    giveaways: tuple[bytes, ...] = ()
+    """What shows that the last grammar should be tried first, since the first would misread the file without error."""
+    lenient: bool = False
+    """Whether valid code is known to defeat the grammar, so that an error in balanced brackets is not believed."""
+    roles: Mapping[str, str]
+    """The kinds of node that play each role."""
+    wrappers: frozenset[str] = frozenset()
+    """Kinds of node that only dress the function or class at their end."""
+    holders: frozenset[str] = frozenset()
+    """Kinds of node, other than classes, that may hold functions which are units of their own."""
+    has_docstrings: bool = False
+
+    # Control flow.
+    exits: frozenset[str]
+    """The words that start a statement which leaves its block."""
+    iterators: frozenset[str] = frozenset()
+    """The methods whose callback is the body of a loop."""
+    callbacks_nest: bool = False
+    """Whether callbacks are how it waits, so that they deepen the nesting as conditions do."""
+    condition_in_the_middle: bool = False
+    """Whether a conditional expression starts with its first value."""
+
+    # Functions and classes.
+    casing: str
+    """How functions and variables are named by custom: "snake", "camel", or "" where projects differ."""
+    receivers: frozenset[str]
+    """The names by which a method reaches its own object or class."""
+    constructors: frozenset[str] = frozenset()
+    entry_points: frozenset[str] = frozenset({"main"})
+    """The functions that the runtime calls."""
+    bases: frozenset[str] = frozenset()
+    """The fields of a class, or the kinds of its children, that name what it extends or implements."""
+    abstract_marks: frozenset[str] = frozenset()
+    plain_decorators: frozenset[str] = frozenset()
+    """The decorators that do not hand a function over to a framework."""
+    is_private: Callable[[str, list[str], bool], bool]
+    """Takes a function's name, the tokens before its body, and whether it is a member of a class."""
+    private_stays_in_file: bool = False
+    """Whether the compiler keeps other files from using what is private."""
+    headers: tuple[str, ...] = ()
+    """The suffixes of files that become part of other files."""
+    is_platform_variant: Callable[[list[str], bool], bool] | None = None
+    """Takes the words of a function that another file also defines, and whether the two files share a folder."""
+
+    # Variables and imports.
+    assignment_declares: bool = False
+    has_block_scope: bool = True
+    defaults_are_shared: bool = False
+    """Whether a parameter's default value is made once for all calls."""
+    containers: frozenset[str] = frozenset()
+    mutators: frozenset[str] = frozenset()
+    """The methods that change one of the containers."""
+    global_objects: frozenset[str] = frozenset()
+    global_prefixes: tuple[str, ...] = ()
+    singletons: frozenset[str] = frozenset()
+    """Kinds of class that have only one instance."""
+    class_containers_are_shared: bool = False
+    """Whether all instances share a container that is assigned in the body of their class."""
+    imported_names: Callable[[Node], list[Node]] | None = None
+    """The names that an import binds. None where the compiler reports those that are unused."""
+    implicit_imports: frozenset[str] = frozenset()
+    """Imported names that compiled code may use although the source does not."""
+
+    # Errors.
+    any_errors: frozenset[str] = frozenset()
+    """The types that a handler names in order to catch everything."""
+    handlers_catch_everything: bool = False
+    may_ignore_named_errors: bool = False
+    """Whether an empty handler for one named error is an idiom, since no compiler forces it on the author."""
+    returns_errors: bool = False
+    fallible_calls: frozenset[str] = frozenset()
+    """The calls of the standard library whose last result is an error."""
+    forcing: frozenset[str] = frozenset()
+    """What takes a value that may be missing, and crashes if it is."""
+
+    # Library and idiom.
+    effects: Effects
+    phrases: Phrases = _NO_PHRASES
+
+
+def says_private(name: str, heading: list[str], is_member: bool) -> bool:
+    return "private" in heading

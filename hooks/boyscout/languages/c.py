@@ -1,0 +1,67 @@
+"""C. Its tables cover C++ too, since a header may be in either."""
+
+from boyscout.languages.base import Effects, Language, word_set
+
+
+def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
+    return not is_member and "static" in heading
+
+
+def _is_platform_variant(words: list[str], in_same_folder: bool) -> bool:
+    """No program could link two functions of one name, unless they are static."""
+    return "static" not in words
+
+
+LANGUAGE = Language(
+    name="c",
+    suffixes=(".c", ".h"),
+    grammars=("c:language", "cpp:language"),
+    roles={
+        "function": "function_definition",
+        "lambda": "lambda_expression",
+        "class": "class_specifier struct_specifier",
+        "namespace": "namespace_definition linkage_specification",
+        "body": "declaration_list field_declaration_list",
+        "import": "preproc_include",
+        "comment": "comment",
+        "string": "string_literal raw_string_literal char_literal preproc_arg",
+        "name": "identifier",
+        "block": "compound_statement",
+        "if": "if_statement",
+        "else": "else_clause",
+        "loop": "for_statement for_range_loop while_statement do_statement",
+        "switch": "switch_statement",
+        "case": "case_statement",
+        "ternary": "conditional_expression",
+        "catch": "catch_clause",
+        "jump": "return_statement throw_statement break_statement continue_statement",
+        "binary": "binary_expression",
+        "collection": "initializer_list",
+        "arguments": "argument_list",
+        "assign": "assignment_expression update_expression",
+        "declare": "init_declarator",
+    },
+    wrappers=word_set("template_declaration"),
+    holders=word_set("preproc_if preproc_ifdef preproc_else preproc_elif preproc_elifdef ERROR"),
+    casing="",
+    lenient=True,
+    giveaways=(b"\nnamespace ", b"\nclass "),
+    headers=(".h", ".hh", ".hpp", ".hxx"),
+    exits=word_set("return throw break continue"),
+    receivers=word_set("this void"),
+    bases=word_set("base_class_clause"),
+    any_errors=word_set("exception ..."),
+    containers=word_set("map unordered_map set unordered_set vector deque list queue"),
+    mutators=word_set("push_back emplace_back push insert emplace erase clear"),
+    private_stays_in_file=True,
+    is_private=_is_private,
+    is_platform_variant=_is_platform_variant,
+    effects=Effects(
+        console="printf puts cout",
+        files="open fopen",
+        network="curl_easy_init",
+        database="sqlite3_open",
+        programs="popen",
+        environment="getenv",
+    ),
+)

@@ -1,0 +1,61 @@
+"""Go."""
+
+from boyscout.languages.base import Effects, Language, Phrases, word_set
+
+
+def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
+    return not is_member and name[:1].islower()
+
+
+def _is_platform_variant(words: list[str], in_same_folder: bool) -> bool:
+    """One package can define a name twice only in files that are built for different platforms."""
+    return in_same_folder
+
+
+LANGUAGE = Language(
+    name="go",
+    suffixes=(".go",),
+    grammars=("go:language",),
+    roles={
+        "function": "function_declaration method_declaration",
+        "lambda": "func_literal",
+        "body": "field_declaration_list",
+        "import": "import_declaration package_clause",
+        "comment": "comment",
+        "string": "raw_string_literal interpreted_string_literal rune_literal",
+        "name": "identifier",
+        "block": "block statement_list",
+        "if": "if_statement",
+        "loop": "for_statement",
+        "switch": "expression_switch_statement type_switch_statement select_statement",
+        "jump": "return_statement break_statement continue_statement",
+        "binary": "binary_expression",
+        "collection": "literal_value",
+        "arguments": "argument_list",
+        "assign": "assignment_statement inc_statement dec_statement",
+        "declare": "short_var_declaration var_spec",
+    },
+    casing="camel",
+    exits=word_set("return break continue"),
+    receivers=frozenset(),
+    entry_points=word_set("main init"),
+    containers=word_set("map"),
+    mutators=word_set("Store Delete"),
+    fallible_calls=word_set(
+        """Unmarshal Marshal MarshalIndent Atoi Parse ParseInt ParseUint ParseFloat ParseBool ParseDuration ReadFile
+            ReadAll WriteFile MkdirAll Open OpenFile Create Query NewRequest"""
+    ),
+    returns_errors=True,
+    is_private=_is_private,
+    is_platform_variant=_is_platform_variant,
+    effects=Effects(
+        console="fmt.Println fmt.Printf println",
+        files="os.Open os.Create os.OpenFile .ReadFile .WriteFile",
+        network="http.Get http.Post net.Dial",
+        database="db.Query db.Exec sql.Open",
+        programs="exec.Command",
+        clock="time.Now",
+        environment="os.Getenv",
+    ),
+    phrases=Phrases(boolean_comparison=("== true", "== false")),
+)

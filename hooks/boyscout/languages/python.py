@@ -1,0 +1,93 @@
+"""Python."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from boyscout.languages.base import Effects, Language, Phrases, word_set
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
+    # A subclass or a framework may call a method whose name starts with an underscore.
+    return not is_member and name.startswith("_") and not name.startswith("__")
+
+
+def _imported_names(statement: Node) -> list[Node]:
+    if statement.type == "future_import_statement":
+        return []
+    names = statement.children_by_field_name("name")
+    return [name.child_by_field_name("alias") or name.children[0] for name in names]
+
+
+LANGUAGE = Language(
+    name="python",
+    suffixes=(".py", ".pyi", ".pyw"),
+    grammars=("python:language",),
+    roles={
+        "function": "function_definition",
+        "lambda": "lambda",
+        "class": "class_definition",
+        "import": "import_statement import_from_statement future_import_statement",
+        "annotation": "decorator",
+        "comment": "comment",
+        "string": "string",
+        "name": "identifier",
+        "block": "block",
+        "if": "if_statement",
+        "elif": "elif_clause",
+        "else": "else_clause",
+        "loop": "for_statement while_statement",
+        "switch": "match_statement",
+        "ternary": "conditional_expression",
+        "catch": "except_clause",
+        "jump": "return_statement raise_statement break_statement continue_statement",
+        "binary": "boolean_operator comparison_operator binary_operator",
+        "collection": "list tuple set dictionary",
+        "union": "union_type",
+        "arguments": "argument_list",
+        "assign": "assignment augmented_assignment",
+        "global": "global_statement",
+        "comprehension": "list_comprehension set_comprehension dictionary_comprehension generator_expression",
+    },
+    wrappers=word_set("decorated_definition"),
+    holders=word_set("if_statement elif_clause else_clause try_statement except_clause block"),
+    casing="snake",
+    assignment_declares=True,
+    has_docstrings=True,
+    has_block_scope=False,
+    condition_in_the_middle=True,
+    exits=word_set("return raise break continue"),
+    receivers=word_set("self cls"),
+    constructors=word_set("__init__ __new__"),
+    bases=word_set("superclasses"),
+    plain_decorators=word_set("staticmethod classmethod abstractmethod cache lru_cache contextmanager"),
+    abstract_marks=word_set("ABC"),
+    any_errors=word_set("Exception BaseException"),
+    containers=word_set("list dict set defaultdict OrderedDict deque Counter"),
+    mutators=word_set("append extend insert add update setdefault remove discard clear pop"),
+    class_containers_are_shared=True,
+    defaults_are_shared=True,
+    may_ignore_named_errors=True,
+    is_private=_is_private,
+    imported_names=_imported_names,
+    effects=Effects(
+        console="print input",
+        files="open .read_text .write_text",
+        network="requests.get requests.post requests.put httpx.get httpx.post urlopen .urlopen .SMTP .sendmail",
+        database="sqlite3.connect psycopg2.connect cursor.execute cur.execute conn.execute db.execute db.query",
+        programs="subprocess.run subprocess.call os.system .Popen",
+        clock="datetime.now datetime.utcnow date.today time.time",
+        environment="os.getenv environ.get getenv",
+    ),
+    phrases=Phrases(
+        debugging=("breakpoint (", ". set_trace ("),
+        null_comparison=("== None", "!= None"),
+        boolean_comparison=("== True", "== False"),
+        index_loop=("in range ( len (",),
+        bare_handler=("except :",),
+        wildcard_import=("import *",),
+    ),
+)

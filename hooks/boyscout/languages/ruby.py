@@ -1,0 +1,56 @@
+"""Ruby."""
+
+from boyscout.languages.base import Effects, Language, Phrases, says_private, word_set
+
+LANGUAGE = Language(
+    name="ruby",
+    suffixes=(".rb", ".rake"),
+    grammars=("ruby:language",),
+    roles={
+        "function": "method singleton_method",
+        "lambda": "do_block block",
+        "class": "class singleton_class module",
+        "comment": "comment",
+        "string": "string heredoc_body regex",
+        "name": "identifier",
+        "block": "body_statement block_body then do",
+        "if": "if unless if_modifier unless_modifier",
+        "elif": "elsif",
+        "else": "else",
+        "loop": "for while until while_modifier until_modifier",
+        "switch": "case case_match",
+        "ternary": "conditional",
+        "catch": "rescue rescue_modifier",
+        "jump": "return break next",
+        "binary": "binary",
+        "collection": "array hash",
+        "arguments": "argument_list",
+        "assign": "assignment operator_assignment",
+    },
+    wrappers=word_set("call argument_list"),
+    holders=word_set("if unless then else body_statement"),
+    casing="snake",
+    assignment_declares=True,
+    has_block_scope=False,
+    global_prefixes=("$", "@@"),
+    exits=word_set("return raise break next"),
+    receivers=word_set("self"),
+    constructors=word_set("initialize"),
+    bases=word_set("superclass"),
+    iterators=word_set(
+        "each each_with_index each_with_object each_pair each_key each_value each_line each_slice times upto loop"
+    ),
+    any_errors=word_set("Exception StandardError"),
+    containers=word_set("Hash Array Set"),
+    mutators=word_set("<< push append add store delete clear"),
+    may_ignore_named_errors=True,
+    is_private=says_private,
+    effects=Effects(
+        console="puts print",
+        files="File.open File.read File.write",
+        network="HTTP.get HTTP.post",
+        database="db.execute",
+        clock="Time.now",
+    ),
+    phrases=Phrases(debugging=("binding . pry", "byebug")),
+)

@@ -1,0 +1,60 @@
+"""Rust."""
+
+from boyscout.languages.base import Effects, Language, Phrases, word_set
+
+
+def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
+    return not is_member and "pub" not in heading
+
+
+LANGUAGE = Language(
+    name="rust",
+    suffixes=(".rs",),
+    grammars=("rust:language",),
+    roles={
+        "function": "function_item",
+        "lambda": "closure_expression",
+        "class": "impl_item trait_item",
+        "namespace": "mod_item",
+        "body": "declaration_list field_declaration_list",
+        "import": "use_declaration extern_crate_declaration",
+        "annotation": "attribute_item",
+        "comment": "line_comment block_comment",
+        "string": "string_literal raw_string_literal char_literal",
+        "name": "identifier",
+        "block": "block",
+        "if": "if_expression",
+        "else": "else_clause",
+        "loop": "for_expression while_expression loop_expression",
+        "switch": "match_expression",
+        "case": "match_arm",
+        "jump": "return_expression break_expression continue_expression",
+        "binary": "binary_expression",
+        "collection": "array_expression",
+        "arguments": "arguments",
+        "assign": "assignment_expression compound_assignment_expr",
+        "declare": "let_declaration static_item",
+    },
+    casing="snake",
+    lenient=True,
+    exits=word_set("return break continue"),
+    receivers=word_set("self"),
+    constructors=word_set("new"),
+    bases=word_set("trait"),
+    iterators=word_set("for_each"),
+    abstract_marks=word_set("trait"),
+    containers=word_set("Vec HashMap HashSet BTreeMap VecDeque"),
+    mutators=word_set("lock borrow_mut push insert"),
+    forcing=word_set("unwrap"),
+    returns_errors=True,
+    is_private=_is_private,
+    effects=Effects(
+        console="println! print!",
+        files="File.open File.create fs.write fs.read_to_string",
+        network="reqwest.get TcpStream.connect",
+        programs="Command.new",
+        clock="Instant.now SystemTime.now",
+        environment="env.var",
+    ),
+    phrases=Phrases(debugging=("dbg !",), boolean_comparison=("== true", "== false")),
+)

@@ -1,0 +1,14 @@
+"""TypeScript."""
+
+from dataclasses import replace
+
+from boyscout.languages import javascript
+
+LANGUAGE = replace(
+    javascript.LANGUAGE,
+    name="typescript",
+    suffixes=(".ts", ".mts", ".cts"),
+    grammars=("typescript:language_typescript",),
+    lenient=True,
+    private_stays_in_file=True,
+)
