@@ -8,10 +8,14 @@ from __future__ import annotations
 
 import os
 import re
-from functools import cache
+from enum import IntEnum
+from functools import lru_cache
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 MASK = "[REDACTED]"
+_ANY_MASK = r"\[REDACTED\](?:~\d+)?"
+_NAMES_REMEMBERED = 4096
 SECRET_WORDS = ("key", "token", "secret", "pass", "pwd", "credential", "auth")
 
 _KEY_FORMATS = (
@@ -37,6 +41,13 @@ _SECRETS_BY_SHAPE = (
     r"""(?i)authorization\\?["']?\]?[ \t]{0,9}[:=,]>?[ \t]{0,9}\\?["'`]?(?:bearer|basic|token) ([\w.~+/=-]{6,})""",
     r"\bBearer ((?=[A-Za-z._-]{0,40}\d)[\w.~+/=-]{8,})",
     r"(?i)<(?:password|passphrase|secret|api_?key)>([^\s<${\[]{1,200})</",
+    r"""(?<![\w.-])[\w.-]{1,64}:(?![$%{<*#/])([^\s"'`{}]{1,200})@(?:(?:tcp[46]?|unix)?\(|/\w)""",  # MySQL DSN
+    r"""jdbc:oracle:\w{1,9}:\w{1,64}/(?![$%{<*#])([^\s"'`{}@]{1,200})@""",
+    r"""\b(?:(?i:identified (?:with \w{1,40} )?by|(?:with|encrypted|login) password)|PASSWORD) \\?'"""
+    r"""(?![$%{<*#:?])([^\s'"\\]{1,200})\\?'""",  # SQL
+    r"""(?:\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,64}:|\bmysql\w{0,9} [^\n]{0,200}?(?<= )-p|\bsshpass -p ?)"""
+    r"""["']?(?![$%{<*#])([^\s"'`\\]{4,200})""",
+    r"""(?<![\w-])--(?:password|token|api-key|(?:client-)?secret) ["']?(?=[A-Za-z_-]{0,40}\d)([^\s"'`\\${]{6,200})""",
 )
 
 _PEM = r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)((?:[^-]+|-(?!----))*)"
@@ -59,25 +70,42 @@ _BARE = (
     r"""(?P<value>\w[^\s"'`,;&()\[\]{}<>\\]{3,})(?=(?P<next>.?))"""
 )
 
-# These match a name that `_words` has spelt out.
+# These match a name that `words_of` has spelt out.
 _PASSWORD_NAME = (
-    r"(?:password|passwd|passphrase|secret|apikey|(?:db|mysql|smtp|user|admin)_(?:pass|pwd)"
-    r"|(?:api|access|account|secret|private|signing|encryption|master|license|subscription)_key"
-    r"|(?:api|access|auth|bearer|bot|refresh|session|secret)_?token)$"
+    r"(?:password|passwd|passphrase|passcode|secret|apikey|(?:db|mysql|smtp|user|admin)_?(?:pass|pwd?)"
+    r"|(?:api|app|access|account|auth|aes|hmac|jwt|secret|private|signing|encryption|master|license|subscription)_?key"
+    r"|(?:api|access|auth|bearer|bot|refresh|session|secret)_?token)s?_?\d*$"
 )
-_TOKEN_NAME = r"(?:token|(?:^|_)(?:pass|pwd|credentials?|authorization))$"
+_TOKEN_NAME = r"(?:token|(?:^|_)(?:pass|pwd?|psk|creds?|credentials?|authorization))$"
+_PASSWORD_ABBREVIATION = r"(?:^|_)(?:pass|pwd?|psk)$"
+_RELATED_NAME = (
+    r"(?:^|_)(?:tokens?|secrets?|passwords?|passwd|pwd|api_?key|auth\w*|creds?|credentials?|bearer|salt|pepper)(?:_|$)"
+)
+_KEY_NAME = r"(?:^|_)keys?(?:_|$)"
 _SECRET_VARIABLE = r"(?:^|_)(?:key|pat|auth|secret_key_base)$|(?:secret|password|token|api_key)_\d+$"
 
 _PLACEHOLDER = r"\$\(.*\)|\$[A-Za-z_]+|#?\{.*\}|<.*>|[A-Z]+(?:_[A-Z]+)+|(?:%(?:\(\w+\))?s|\W)*"
 _INTERPOLATION = r"\{[\w.]*\}|\$\{"
 _REFERENCE = r"[A-Za-z_]\w*(?:(?:\.|::|\?\.|!\.)\w+)*[!?:.-]?"
 _KEYWORD = (
-    r"(?i)none|null|true|false|undefined|string|number|boolean|object|unknown|required|optional|u?int\d+|bytes\d*"
+    r"(?i)none|null|true|false|undefined|unknown|required|optional"
+    r"|string|number|boolean|function|object|u?int\d+|bytes\d*"
 )
 _NOT_DISTINCTIVE = r".{0,7}|[a-z-]{0,10}|-----.*|.*REDACT.*"
-_RANDOM_RUN = r"[A-Za-z0-9+/]{16,}"
+_PLAIN_NAME = r"(?:(?:[A-Za-z]+|[A-Za-z]{0,2}\d+[A-Za-z]?)(?:[_.:/@=,-]+|$))+"
+_LOCATION = r"[.~]{0,2}/.*|\w+:[/\\].*|.*\.[a-z]{2,4}"
+_LONG_RUN = r"[A-Za-z0-9+/_-]{16,}={0,2}"
+_SEGMENT = r"[A-Z]?[a-z]{2,}|[a-z]|[A-Z]+(?![a-z]{2})|[A-Z]|\d+"
+_HEXADECIMAL = r"(?i)(?<![a-z\d])(?:0x)?(?=[\d-]{0,40}[a-f])(?:[a-f\d]{24,}|[a-f\d]{8}(?:-[a-f\d]{4}){4})"
+_GENERATED_PASSWORD = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[!@#$%^&*?~])[\w!@#$%^&*?~+=.-]{10,64}"
 _OPENERS = frozenset("([{<>")
 _RANDOM_DIGIT_RUNS = 3
+_RANDOM_SWITCH_SHARE = 0.22
+_RANDOM_WORD_SHARE = 0.55
+_RANDOM_DISTINCT_CHARACTERS = 10
+_SHORTEST_RANDOM = 16
+_SHORTEST_PASSWORD = 7
+_SHORTEST_KEY = 12
 _SHORTEST_TOKEN = 8
 _SHORTEST_WORDY_TOKEN = 16
 _LOOK_BACK = 200
@@ -91,6 +119,19 @@ _CREDENTIAL_FILES = (
     r"(?:(?:[._-].*)?\.(?:json|ya?ml|toml|ini|cfg|conf|properties|xml|csv|txt|enc))?",
 )
 _CREDENTIAL_PATHS = r"(?:^|/)(?:\.(?:ssh|aws|gnupg)/|\.kube/config$|\.docker/config\.json$)"
+
+
+class Suspicion(IntEnum):
+    """How strongly a name suggests a secret. The less it says, the more the value must look like one."""
+
+    NONE = 0
+    KEY = 1
+    """Maps have keys too."""
+    RELATED = 2
+    """The name has to do with secrets, as `password_file` and `login` do."""
+    TOKEN = 3
+    """Lexers have tokens too."""
+    PASSWORD = 4
 
 
 def mask(text: str) -> str:
@@ -117,11 +158,45 @@ def is_credential_file(path: str | os.PathLike[str]) -> bool:
     return bool(re.fullmatch("|".join(_CREDENTIAL_FILES), file.name) or re.search(_CREDENTIAL_PATHS, str(file)))
 
 
-@cache
+@lru_cache(_NAMES_REMEMBERED)
 def is_secret_name(env_name: str) -> bool:
     """Whether an environment variable's name says that its value is a secret."""
-    words = _words(env_name)
+    words = words_of(env_name)
     return words != "pwd" and bool(re.search(f"{_PASSWORD_NAME}|{_TOKEN_NAME}|{_SECRET_VARIABLE}", words))
+
+
+@lru_cache(_NAMES_REMEMBERED)
+def suspicion_of(name: str) -> Suspicion:
+    words = words_of(name)
+    if re.search(_PASSWORD_NAME, words):
+        return Suspicion.PASSWORD
+    if re.search(_TOKEN_NAME, words):
+        return Suspicion.TOKEN
+    if re.search(_RELATED_NAME, words):
+        return Suspicion.RELATED
+    return Suspicion.KEY if re.search(_KEY_NAME, words) else Suspicion.NONE
+
+
+def is_secret(value: str, name: str, suspicion: Suspicion) -> bool:
+    """Tell whether a value is a secret, given the name that it flows into."""
+    words = words_of(name)
+    if not suspicion or _is_stand_in(value) or words_of(value) == words:
+        return False
+    if suspicion == Suspicion.PASSWORD:
+        return not _is_sentence(value)
+    if suspicion == Suspicion.TOKEN and re.search(_PASSWORD_ABBREVIATION, words):
+        return not _is_sentence(value) and not re.fullmatch(_LOCATION, value)
+    if suspicion == Suspicion.TOKEN and _is_token(value):
+        return True
+    shortest = _SHORTEST_KEY if suspicion == Suspicion.KEY else _SHORTEST_PASSWORD
+    return len(value) >= shortest and _looks_like_password(value)
+
+
+def random_spans(text: str) -> list[tuple[int, int]]:
+    """Find the runs of characters that look as if a generator made them."""
+    if re.fullmatch(_GENERATED_PASSWORD, text) and _word_share(text) < _RANDOM_WORD_SHARE and text[0] not in "%$":
+        return [(0, len(text))]
+    return [run.span() for run in re.finditer(r"(?<!\\)" + _LONG_RUN, text) if _is_random(run[0])]
 
 
 def _mask_once(text: str) -> str:
@@ -136,6 +211,8 @@ def _mask_once(text: str) -> str:
 
 
 def _without(match: re.Match[str], group: int | str) -> str:
+    if re.fullmatch(_ANY_MASK, match[group]):
+        return match[0]
     return match.string[match.start() : match.start(group)] + MASK + match.string[match.end(group) : match.end()]
 
 
@@ -152,11 +229,11 @@ def _mask_pem(match: re.Match[str]) -> str:
     closed = match.string.startswith("-----END", match.end())
     only_key = not re.search(r"[(){};_]| = ", body)
     line = _BASE64 + "{4,}" if closed and only_key else _KEY_LINE
-    return header + re.sub(rf"(\\[nr]|{re.escape(MASK)})|{line}", lambda part: part[1] or MASK, body)
+    return header + re.sub(rf"(\\[nr]|{_ANY_MASK})|{line}", lambda part: part[1] or MASK, body)
 
 
 def _mask_quoted(match: re.Match[str]) -> str:
-    secret = _is_secret(match["name"], match["value"]) and not _closes_a_string(match)
+    secret = _is_named_secret(match) and not _closes_a_string(match)
     return _without(match, "value") if secret else match[0]
 
 
@@ -168,7 +245,7 @@ def _closes_a_string(match: re.Match[str]) -> bool:
 
 
 def _mask_bare(match: re.Match[str]) -> str:
-    secret = _is_secret(match["name"], match["value"]) and not _is_code(match)
+    secret = _is_named_secret(match) and not _is_code(match)
     return _without(match, "value") if secret else match[0]
 
 
@@ -198,21 +275,26 @@ def _reads_as_password(match: re.Match[str]) -> bool:
     return bool(has_stray_digits or in_settings or (in_yaml and re.fullmatch("[a-z]{6,}", value)))
 
 
-def _is_secret(name: str, value: str) -> bool:
-    """The less a name says, the more its value must look like a secret: lexers have tokens, and maps have keys."""
-    words = _words(name)
-    if _is_stand_in(value) or _words(value) == words:
+def _is_named_secret(match: re.Match[str]) -> bool:
+    return is_secret(match["value"], match["name"], suspicion_of(match["name"]))
+
+
+def _is_sentence(value: str) -> bool:
+    """Tell a label or a message about a password from a passphrase."""
+    is_punctuated = re.fullmatch(r"[A-Z][a-z]+ \D*|\D*[.:?] ?", value)
+    return " " in value and bool(is_punctuated or re.search(r"(?i)\b(?:password|token|key)\b", value))
+
+
+def _looks_like_password(value: str) -> bool:
+    if re.search(r"""[\s()\[\]{}<>\\|"']""", value) or not re.search("[A-Za-z]", value):
         return False
-    if re.search(_PASSWORD_NAME, words):
-        return True
-    if re.search(_TOKEN_NAME, words):
-        return _is_token(value)
-    return bool(re.search(r"(?:^|_)(?:key|token|secret|password|auth)(?:_|$)", words)) and _is_random(value)
+    return not re.fullmatch(_LOCATION, value) and not re.fullmatch(_PLAIN_NAME, value.lstrip("-_.:#"))
 
 
 def _is_stand_in(value: str) -> bool:
     """Whether a value is a type, a variable's name or a template."""
-    return bool(re.fullmatch(_PLACEHOLDER, value) or re.fullmatch(_KEYWORD, value) or re.search(_INTERPOLATION, value))
+    is_whole = re.fullmatch(f"{_PLACEHOLDER}|{_ANY_MASK}", value) or re.fullmatch(_KEYWORD, value)
+    return bool(is_whole or re.search(_INTERPOLATION, value))
 
 
 def _is_token(value: str) -> bool:
@@ -220,10 +302,36 @@ def _is_token(value: str) -> bool:
     return len(value) >= shortest and not re.search(r"\s", value) and MASK not in value
 
 
-def _is_random(value: str) -> bool:
-    return any(len(re.findall(r"\d+", run)) >= _RANDOM_DIGIT_RUNS for run in re.findall(_RANDOM_RUN, value))
+def _is_random(run: str) -> bool:
+    """Names are made of words. Random text keeps switching between capitals, small letters and digits."""
+    chunks = re.findall("[A-Za-z0-9]+", run)
+    characters = "".join(chunks)
+    if len(characters) < _SHORTEST_RANDOM or len(set(characters)) < _RANDOM_DISTINCT_CHARACTERS or _is_alphabet(run):
+        return False
+    if re.search(_HEXADECIMAL, run):
+        return True
+    if any(len(chunk) >= _SHORTEST_RANDOM and _has_scattered_digits(chunk) for chunk in chunks):
+        return True
+    switches = len(re.findall(_SEGMENT, run)) - len(chunks)
+    if switches < _RANDOM_SWITCH_SHARE * len(characters):
+        return False
+    return _has_scattered_digits(run) or _word_share(run) < _RANDOM_WORD_SHARE
 
 
-def _words(name: str) -> str:
-    """`apiKey`, `API_KEY` and `--api-key` all become `api_key`."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", name).lower().strip("_")
+def _has_scattered_digits(text: str) -> bool:
+    return len(re.findall(r"\d[A-Za-z]", text)) >= _RANDOM_DIGIT_RUNS
+
+
+def _word_share(text: str) -> float:
+    words = re.findall(r"[A-Za-z][a-z]{2,}|[A-Z]{4,}", text)
+    return sum(len(word) for word in words if re.search("(?i)[aeiouy]", word)) / len(text)
+
+
+def _is_alphabet(run: str) -> bool:
+    steps = sum(ord(second) - ord(first) == 1 for first, second in pairwise(run))
+    return 4 * steps > 3 * len(run)
+
+
+def words_of(name: str) -> str:
+    """`apiKey`, `APIKey`, `API_KEY` and `--api-key` all become `api_key`."""
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|\W", "_", name).lower().strip("_")

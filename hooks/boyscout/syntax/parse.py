@@ -121,6 +121,13 @@ def _parse(source: Source) -> tuple[Tree, Syntax]:
     return tree, syntax
 
 
+def parsed_fragment(path: str, data: bytes) -> tuple[Tree, Syntax]:
+    """Parse a piece of code with the grammar of a path, whatever errors it has."""
+    language = _language(path)
+    grammar = language.grammars[0]
+    return _parse_in_time(_grammar(grammar), data), _syntax(language.suffixes[0], grammar)
+
+
 def _error_count(tree: Tree) -> int:
     count, waiting = 0, [tree.root_node]
     while waiting:

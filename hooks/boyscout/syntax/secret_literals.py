@@ -1,0 +1,391 @@
+"""Finds the literals that flow into something named like a secret, and those that look random.
+
+The search runs from the root down, and hands each node the name that its value ends up in. It goes by operators and
+by the roles of nodes, so that it works alike in every grammar, and in what a grammar could only half read.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from boyscout.redact import SECRET_WORDS, Suspicion, is_secret, random_spans, suspicion_of, words_of
+from boyscout.syntax.nodes import ROUTINES, Syntax, field, name_of, parameter_list, text
+from boyscout.syntax.parse import parsed, parsed_fragment
+from boyscout.values import Source, Unjudgeable
+
+Span = tuple[int, int]
+"""Byte offsets."""
+
+_ASSIGNMENTS = frozenset(("=", ":=", ":", "=>", "||=", "??=", "?=", "+=", ".=", "to"))
+_COMPARISONS = frozenset(("==", "===", "!=", "!==", "is"))
+_FALLBACKS = ("||", "??", "or", "?:")
+_NEUTRAL_NAMES = r"(?:default|fallback|initial)(?:_?value)?|val(?:ue)?"
+_LOOKUPS = r"(?:^|_)(?:get|getenv|env|var|fetch|read|load|lookup|find|pop|input|prompt|getpass|require|open)(?:_|$)"
+_TEXT_OPERATIONS = r"(?:en|de)code|[lr]?(?:split|strip|partition)|replace|(?:starts|ends)_?with|get_bytes|to_string"
+_COMPARING_CALLS = r"(?:^|_)(?:equals?|eq|compare|strn?cmp|strn?cpy|to_be)(?:_|$)"
+_CALLS_THAT_TAKE_SECRETS = (
+    r"(?:^|_)(?:log_?in|connect|connection|pdo|mysqli|sign|verify|hmac|jwt|(?:en|de)crypt|cipher|hashpw)(?:_|$)"
+)
+_QUOTED = (
+    rb"""(?s)(?:\w{0,2}R"\w*\(|[\w@$]{0,3}\#*(?:"{3}|'{3}|["'`])|%[qQ]?\W)(.*?)(?:\)\w*"|"{3}|'{3}|\W)\#*(?:u8|s)?"""
+)
+_INTERPOLATION = rb"[$#]?\{[^{}\n]*\}"
+_FRAGMENT = rb"(?m)^[ \t#/*>|+-]*((?:.{0,500}[(\[=,|?:]\n){0,3}.{0,500})"
+_LONGEST_NAME = 80
+_SHORTEST_BYTE_ARRAY = 16
+_ALIAS_ROUNDS = 3
+
+
+class Sink(NamedTuple):
+    """What a value flows into."""
+
+    suspicion: Suspicion = Suspicion.NONE
+    name: str = ""
+
+    def at_most(self, suspicion: Suspicion) -> Sink:
+        return Sink(min(self.suspicion, suspicion), self.name)
+
+
+_NOWHERE = Sink()
+Flow = tuple[Node, Sink]
+
+
+def in_file(source: Source) -> list[Span]:
+    """Return the places of the secrets in `source.text.encode()`."""
+    data = source.text.encode()
+    try:
+        tree, syntax = parsed(source)
+    except Unjudgeable:
+        return in_text(data)
+    search = _Search(syntax, data)
+    spans = search.run(tree.root_node)
+    for start, end in search.prose:
+        spans += _shifted(in_text(data[start:end]), start)
+    return spans + in_text(data) if tree.root_node.has_error else spans
+
+
+def in_text(data: bytes) -> list[Span]:
+    """Search text that has no grammar of its own, by reading each suspicious line as code."""
+    spans = _random(data)
+    for match in re.finditer(_FRAGMENT, data):
+        code = match[1]
+        if re.search(rb"""["'`]""", code) and re.search("|".join(SECRET_WORDS).encode() + b"|login", code.lower()):
+            spans += _shifted(_in_fragment(code), match.start(1))
+    return spans
+
+
+def _in_fragment(code: bytes) -> list[Span]:
+    """Between them, these two grammars read the calls and assignments of most languages."""
+    spans = []
+    for path, data in (("fragment.ts", code), ("fragment.py", code.replace(b"`", b" "))):
+        with suppress(Unjudgeable):
+            tree, syntax = parsed_fragment(path, data)
+            spans += _Search(syntax, data).run(tree.root_node)
+    return spans
+
+
+def _shifted(spans: list[Span], offset: int) -> list[Span]:
+    return [(start + offset, end + offset) for start, end in spans]
+
+
+def _random(data: bytes) -> list[Span]:
+    # Latin-1 has one character for each byte, which keeps the offsets.
+    return random_spans(data.decode("latin-1"))
+
+
+class _Search:
+    def __init__(self, syntax: Syntax, data: bytes) -> None:
+        self.syntax = syntax
+        self.data = data
+        self.prose: set[Span] = set()
+        """Comments and long strings, which may hold code of their own."""
+        self._aliases: dict[str, Sink] = {}
+        """Variables whose value flows on into a secret."""
+        self._parameters: dict[str, list[Sink]] = {}
+        """The file's functions that take a secret."""
+
+    def run(self, root: Node) -> list[Span]:
+        for _ in range(_ALIAS_ROUNDS):
+            known = len(self._aliases) + len(self._parameters)
+            spans = list(self._walk(root))
+            if known == len(self._aliases) + len(self._parameters):
+                break
+        return spans
+
+    def _walk(self, root: Node) -> Iterator[Span]:
+        waiting = [(root, _NOWHERE)]
+        while waiting:
+            node, sink = waiting.pop()
+            role = self.syntax.role(node)
+            if role == "comment":
+                self.prose.add(node.byte_range)
+            elif role == "string" or node.type == "heredoc_beginning":
+                yield from self._in_literal(node, sink)
+                waiting += [(child, _NOWHERE) for child in node.named_children if child.named_child_count]
+            elif sink.suspicion and _is_byte_array(node):
+                yield node.named_children[0].start_byte, node.named_children[-1].end_byte
+            elif node.named_child_count:
+                waiting += self._flows(node, role, sink)
+            elif sink.suspicion > Suspicion.RELATED and not suspicion_of(text(node)) and text(node).isidentifier():
+                self._aliases.setdefault(text(node), sink)
+
+    def _in_literal(self, node: Node, sink: Sink) -> list[Span]:
+        start, end = self._content(node)
+        content = self.data[start:end]
+        if re.search(rb"""["'\n]""", content):
+            self.prose.add((start, end))
+        spans = _random(content)
+        if sink.suspicion and re.search(_INTERPOLATION, content):
+            spans += _fixed_parts(content, sink.at_most(Suspicion.RELATED))
+        elif is_secret(" ".join(content.decode(errors="replace").strip().split("\n")), sink.name, sink.suspicion):
+            spans.append((0, len(content)))
+        return _shifted(spans, start)
+
+    def _content(self, literal: Node) -> Span:
+        if quoted := re.fullmatch(_QUOTED, self.data[literal.start_byte : literal.end_byte].rstrip()):
+            return literal.start_byte + quoted.start(1), literal.start_byte + quoted.end(1)
+        if literal.type == "heredoc_beginning":
+            return literal.end_byte, literal.end_byte
+        return (field(literal, "value") or literal).byte_range
+
+    def _flows(self, node: Node, role: str, sink: Sink) -> list[Flow]:
+        """Say where the value of each child ends up, given where the node's own value does."""
+        parts = node.named_children
+        if role in ROUTINES:
+            return self._function(node, sink)
+        if role == "block":
+            return self._block(parts, sink)
+        if role in ("ternary", "if", "switch"):
+            condition = field(node, "condition", "value")
+            return [(part, _NOWHERE if part == condition else sink) for part in parts]
+        if role == "collection" or node.type in ("token_tree", "ERROR"):
+            return self._sequence(node, sink, Suspicion.RELATED)
+        if arguments := self._arguments_of(parts):
+            return self._call(node, arguments, sink)
+        if flows := self._binding(node, sink):
+            return flows
+        return self._other(node, role, sink)
+
+    def _other(self, node: Node, role: str, sink: Sink) -> list[Flow]:
+        parts = node.named_children
+        if node.type == "preproc_def":
+            return [(part, self._sink(parts[0])) for part in parts[1:]]
+        if role == "binary" and text(node.child(1)) in _FALLBACKS:
+            return [(parts[0], sink), *((part, max(sink, self._wanted(parts[0]))) for part in parts[1:])]
+        if node.type == "init_declarator":
+            return [(part, self._sink(_declared_name(node))) for part in parts[1:]]
+        if sink.suspicion and _is_access(node):
+            # In `"x".strip` the value comes first. In `settings["x"]` and `settings.x` there is none.
+            first = sink if parts[0].named_child_count else _NOWHERE
+            return [(parts[0], first), *((part, _NOWHERE) for part in parts[1:])]
+        return [(part, sink) for part in parts]
+
+    def _wanted(self, preferred: Node) -> Sink:
+        """Return what a fallback stands in for, as in `env.PASSWORD || "x"` and `getenv("PASSWORD") or "x"`."""
+        arguments = self._arguments_of(preferred.named_children)
+        if arguments and arguments.named_child_count:
+            return self._key(arguments.named_children[0])
+        return self._sink(preferred)
+
+    def _function(self, node: Node, sink: Sink) -> list[Flow]:
+        name, parameters = name_of(node), parameter_list(node)
+        declared = self.syntax.parts(parameters) if parameters else []
+        sinks = [self._sink(_declared_name(each)) for each in declared if text(each) not in ("self", "cls", "&self")]
+        if name and any(each.suspicion > Suspicion.KEY for each in sinks):
+            self._parameters[name] = sinks
+        if name and not words_of(name).startswith("test_"):
+            sink = Sink(suspicion_of(name), name)
+        return [(part, _NOWHERE if part == parameters else sink) for part in node.named_children]
+
+    def _block(self, parts: list[Node], sink: Sink) -> list[Flow]:
+        """A block's value is that of its last statement. In a long one, that is seldom what the name stands for."""
+        if len(parts) > 1:
+            sink = sink.at_most(Suspicion.RELATED)
+        return [*((part, _NOWHERE) for part in parts[:-1]), (parts[-1], sink)]
+
+    def _binding(self, node: Node, sink: Sink) -> list[Flow]:
+        """Handle assignments, declarations, keyword arguments, pairs and comparisons. Return nothing for the rest."""
+        children = node.children
+        position = self._operator_position(children)
+        if not position:
+            return []
+        left = [child for child in children[:position] if child.is_named]
+        right = [child for child in children[position + 1 :] if child.is_named]
+        if not left or not right:
+            return []
+        if children[position].type in _COMPARISONS:
+            return [(left[-1], self._compared(right[0])), *((part, self._compared(left[-1])) for part in right)]
+        flows = [(part, _NOWHERE) for part in left if part.named_child_count]
+        return flows + self._assigned(node, left, right, sink)
+
+    def _operator_position(self, children: list[Node]) -> int:
+        """Return 0 if there is no operator. The last one counts, since a colon may introduce a type."""
+        for position in range(len(children) - 2, 0, -1):
+            child = children[position]
+            is_infix_word = child.type == "identifier" and text(child) == "to"
+            if child.type in _ASSIGNMENTS or child.type in _COMPARISONS or is_infix_word:
+                return position
+        return 0
+
+    def _assigned(self, node: Node, left: list[Node], right: list[Node], sink: Sink) -> list[Flow]:
+        if self.syntax.role(right[-1]) == "block":
+            return [(part, _NOWHERE) for part in right]
+        targets, values = _unpacked(left[0]), _unpacked(right[-1])
+        if len(targets) == 1 and node.type == "var_spec":
+            targets = node.children_by_field_name("name")
+        if len(targets) == len(values) > 1:
+            return [(value, self._sink(target)) for target, value in zip(targets, values, strict=True)]
+        if _is_neutral(self._name(left[-1])) and sink.suspicion:
+            return [(part, sink) for part in right]
+        named = max(self._sink(_declared_name(part)) for part in (*left, *targets))
+        return [(part, max(named, sink.at_most(Suspicion.RELATED))) for part in right]
+
+    def _compared(self, other: Node) -> Sink:
+        """`typeof secret` and `len(password)` are not the secret."""
+        sink = self._sink(other, follow_aliases=False)
+        return _NOWHERE if other.type == "unary_expression" or sink.suspicion == Suspicion.KEY else sink
+
+    def _arguments_of(self, parts: list[Node]) -> Node | None:
+        for part in parts:
+            if self.syntax.role(part) == "arguments" or part.type in ("annotation_argument_list", "token_tree"):
+                return part
+        return None
+
+    def _call(self, node: Node, arguments: Node, sink: Sink) -> list[Flow]:
+        parts = node.named_children
+        position = parts.index(arguments)
+        before, after = parts[:position], parts[position + 1 :]
+        callee = self._name(before[-1]) if before else ""
+        words = words_of(callee)
+        if re.search(_COMPARING_CALLS, words):
+            operands = [*_receivers(before), *arguments.named_children]
+            compared = max((self._compared(operand) for operand in operands), default=_NOWHERE)
+            return [(part, compared) for part in (*before, *arguments.named_children, *after)]
+        flows = self._passed(callee, arguments, sink)
+        # What a trailing block gives is a default or a definition, as in `fetch("PASSWORD") { "x" }`.
+        key = self._key(arguments.named_children[0]) if arguments.named_child_count else _NOWHERE
+        flows += [(part, max(sink, key)) for part in after]
+        return flows + [(part, sink if self._may_hold_literal(part) else _NOWHERE) for part in before]
+
+    def _may_hold_literal(self, node: Node) -> bool:
+        return node.named_child_count > 0 or self.syntax.role(node) == "string"
+
+    def _passed(self, callee: str, arguments: Node, sink: Sink) -> list[Flow]:
+        words = words_of(callee)
+        if re.fullmatch(_TEXT_OPERATIONS, words):
+            sink = sink.at_most(Suspicion.RELATED)
+        if re.search(_CALLS_THAT_TAKE_SECRETS, words):
+            sink = max(sink, Sink(Suspicion.RELATED, callee))
+        is_lookup = re.search(_LOOKUPS, words)
+        named = Sink(suspicion_of(callee), callee)
+        sink = max(sink, named.at_most(Suspicion.RELATED) if is_lookup else named)
+        flows = self._sequence(arguments, sink, Suspicion.PASSWORD)
+        if flows and is_lookup:
+            flows[0] = (flows[0][0], sink.at_most(Suspicion.RELATED))
+        for index, parameter in enumerate(self._parameters.get(callee, [])[: len(flows)]):
+            flows[index] = (flows[index][0], max(flows[index][1], parameter))
+        return flows
+
+    def _sequence(self, node: Node, sink: Sink, trust: Suspicion) -> list[Flow]:
+        """An item that names a secret is the key of the next, as in `put("password", "x")`.
+
+        `trust` limits what such a key says, since a list may also be one of names.
+        """
+        flows = []
+        previous = earlier = _NOWHERE
+        for child in node.children:
+            if child.type in _ASSIGNMENTS:
+                previous = Sink(suspicion_of(previous.name), previous.name)
+            elif self.syntax.role(child) == "comment":
+                flows.append((child, _NOWHERE))
+            elif child.is_named:
+                is_neutral = child.named_child_count > 1 and _is_neutral(self._name(child.named_children[0]))
+                flows.append((child, max(sink, previous, earlier if is_neutral else _NOWHERE)))
+                key = self._key(child)
+                earlier = max(earlier, key)
+                previous = key if key.name.startswith("-") else key.at_most(trust)
+        return flows
+
+    def _key(self, item: Node) -> Sink:
+        """A string, a symbol or a constant names what follows it. A variable only stands near it."""
+        while item.named_child_count and self.syntax.role(item) != "string" and not _is_access(item):
+            item = item.named_children[-1]
+        name = self._name(item)
+        sink = Sink(suspicion_of(name), name)
+        if self.syntax.role(item) == "string" or name.isupper() or name.startswith(":"):
+            return sink
+        return sink.at_most(Suspicion.RELATED)
+
+    def _sink(self, target: Node, follow_aliases: bool = True) -> Sink:
+        name = self._name(target)
+        sink = Sink(suspicion_of(name), name)
+        if follow_aliases:
+            sink = max(sink, self._aliases.get(name, _NOWHERE))
+        if not sink.suspicion and target.named_child_count > 1 and _is_access(target):
+            owner = self._name(target.named_children[0])
+            return Sink(suspicion_of(owner), owner).at_most(Suspicion.RELATED)
+        return sink
+
+    def _name(self, node: Node) -> str:
+        """Return the last name in an expression: `b` for `a.b`, `a["b"]` and `a.b()`."""
+        while self.syntax.role(node) != "string":
+            parts = [part for part in node.named_children if not self._says_nothing(part)]
+            if not parts:
+                break
+            node = parts[-1]
+        start, end = self._content(node) if self.syntax.role(node) == "string" else node.byte_range
+        name = self.data[start:end].decode(errors="replace") if end - start <= _LONGEST_NAME else ""
+        return "" if " " in name else name
+
+    def _says_nothing(self, node: Node) -> bool:
+        return self.syntax.role(node) in ("arguments", "comment") or node.type == "type_arguments"
+
+
+def _is_neutral(name: str) -> bool:
+    return re.fullmatch(_NEUTRAL_NAMES, words_of(name)) is not None
+
+
+def _is_access(node: Node) -> bool:
+    """Tell whether a node takes a member or an item of something."""
+    return node.child_count > 1 and node.children[1].type in (".", "?.", "->", "::", "[", "bracketed_argument_list")
+
+
+def _receivers(callee: list[Node]) -> list[Node]:
+    """Some grammars put a method's receiver beside its name, and others around it."""
+    return callee[:-1] if len(callee) != 1 else callee[0].named_children[:1]
+
+
+def _declared_name(node: Node) -> Node:
+    """Step from a declaration, which may have a type or a size, to its name."""
+    while not _is_access(node) or node.type == "array_declarator":
+        inner = field(node, "declarator", "name", "pattern")
+        if not inner and node.type in ("typed_parameter", "variable_declaration", "parameter"):
+            inner = node.named_child(0)
+        if not inner:
+            break
+        node = inner
+    return node
+
+
+def _unpacked(node: Node) -> list[Node]:
+    """Return the items of a tuple or a list pattern, or else the node itself."""
+    if any(child.type == "," for child in node.children):
+        return node.named_children
+    return [node]
+
+
+def _is_byte_array(node: Node) -> bool:
+    if node.named_child_count < _SHORTEST_BYTE_ARRAY:
+        return False
+    return all(re.fullmatch(r"0[xX][\da-fA-F]{1,2}|\d{1,3}", text(item)) for item in node.named_children)
+
+
+def _fixed_parts(template: bytes, sink: Sink) -> list[Span]:
+    blanked = re.sub(_INTERPOLATION, lambda match: b" " * len(match[0]), template)
+    parts = re.finditer(rb"\S+", blanked)
+    return [part.span() for part in parts if is_secret(part[0].decode(errors="replace"), sink.name, sink.suspicion)]
