@@ -17,6 +17,12 @@ MASK = "[REDACTED]"
 _ANY_MASK = r"\[REDACTED\](?:~\d+)?"
 _NAMES_REMEMBERED = 4096
 SECRET_WORDS = ("key", "token", "secret", "pass", "pwd", "credential", "auth")
+CALLS_THAT_TAKE_SECRETS = (
+    *("login", "log_in", "connect", "connection", "pdo", "mysqli"),
+    *("sign", "verify", "hmac", "jwt", "encrypt", "decrypt", "cipher", "hashpw"),
+)
+HINTS = (*SECRET_WORDS, *CALLS_THAT_TAKE_SECRETS, "pw", "psk", "cred", "bearer", "salt", "pepper")
+"""Code that holds none of these has no name that arouses suspicion."""
 
 _KEY_FORMATS = (
     r"sk-(?:proj|svcacct|admin|ant|or|live|test)-[\w-]{16,}",  # OpenAI, Anthropic, OpenRouter

@@ -104,6 +104,8 @@ class Finding:
     problem: str
     quote: str
     unit: str = ""
+    masked_quote: str = field(default="", compare=False)
+    """What to show or send in place of the quote, if that holds a secret."""
 
     @property
     def id(self) -> str:

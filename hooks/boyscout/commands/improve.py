@@ -103,7 +103,7 @@ def _placed(findings: Iterable[Finding], view: Iterable[Excerpt]) -> tuple[Findi
     excerpts = {excerpt.path: excerpt for excerpt in view}
     placed: dict[str, Finding] = {}
     for found in findings:
-        if (excerpt := excerpts.get(found.path)) and (line := excerpt.locate(mask(found.quote))):
+        if (excerpt := excerpts.get(found.path)) and (line := excerpt.locate(mask(found.masked_quote or found.quote))):
             finding = excerpt.outline.finding(line, found.problem)
             placed.setdefault(finding.id, finding)
     return tuple(placed.values())

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from boyscout.syntax.secrets import without_secrets
 from boyscout.syntax.test_files import is_test
 from boyscout.values import Finding, Source
 
@@ -64,7 +65,9 @@ class Outline:
         return unit.name if unit else ""
 
     def finding(self, line: int, problem: str) -> Finding:
-        return Finding(self.path, line, problem, self.source.lines[line - 1].strip(), self.name_at(line))
+        quote = self.source.lines[line - 1].strip()
+        problem, masked_quote = without_secrets(problem, self.source), without_secrets(quote, self.source)
+        return Finding(self.path, line, problem, quote, self.name_at(line), masked_quote)
 
     def text_of(self, unit: Unit) -> str:
         return self.source.excerpt(unit.start, unit.end)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from boyscout.redact import SECRET_WORDS, Suspicion, is_secret, random_spans, suspicion_of, words_of
+from boyscout.redact import CALLS_THAT_TAKE_SECRETS, HINTS, Suspicion, is_secret, random_spans, suspicion_of, words_of
 from boyscout.syntax.nodes import ROUTINES, Syntax, field, name_of, parameter_list, text
 from boyscout.syntax.parse import parsed, parsed_fragment
 from boyscout.values import Source, Unjudgeable
@@ -28,9 +28,7 @@ _NEUTRAL_NAMES = r"(?:default|fallback|initial)(?:_?value)?|val(?:ue)?"
 _LOOKUPS = r"(?:^|_)(?:get|getenv|env|var|fetch|read|load|lookup|find|pop|input|prompt|getpass|require|open)(?:_|$)"
 _TEXT_OPERATIONS = r"(?:en|de)code|[lr]?(?:split|strip|partition)|replace|(?:starts|ends)_?with|get_bytes|to_string"
 _COMPARING_CALLS = r"(?:^|_)(?:equals?|eq|compare|strn?cmp|strn?cpy|to_be)(?:_|$)"
-_CALLS_THAT_TAKE_SECRETS = (
-    r"(?:^|_)(?:log_?in|connect|connection|pdo|mysqli|sign|verify|hmac|jwt|(?:en|de)crypt|cipher|hashpw)(?:_|$)"
-)
+_CALLS_THAT_TAKE_SECRETS = f"(?:^|_)(?:{'|'.join(CALLS_THAT_TAKE_SECRETS)})(?:_|$)"
 _QUOTED = (
     rb"""(?s)(?:\w{0,2}R"\w*\(|[\w@$]{0,3}\#*(?:"{3}|'{3}|["'`])|%[qQ]?\W)(.*?)(?:\)\w*"|"{3}|'{3}|\W)\#*(?:u8|s)?"""
 )
@@ -74,7 +72,7 @@ def in_text(data: bytes) -> list[Span]:
     spans = _random(data)
     for match in re.finditer(_FRAGMENT, data):
         code = match[1]
-        if re.search(rb"""["'`]""", code) and re.search("|".join(SECRET_WORDS).encode() + b"|login", code.lower()):
+        if re.search(rb"""["'`]""", code) and re.search("|".join(HINTS).encode(), code.lower()):
             spans += _shifted(_in_fragment(code), match.start(1))
     return spans
 

@@ -7,10 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from boyscout.redact import MASK, mask, mask_diff
+from boyscout.redact import HINTS, MASK, mask, mask_diff
 from boyscout.values import Source
 
 _FILES_REMEMBERED = 256
+_MAYBE_RANDOM = r"[A-Za-z0-9+/]{16}|(?=\S{0,9}\d)[\w!@#$%^&*?~+/=-]{10}"
 # A shorter or plainer secret, such as "admin", is masked only in quotes, since prose uses the same word.
 _DISTINCTIVE = r"(?=.*[^A-Za-z]).{6,}|.{12,}"
 
@@ -27,6 +28,17 @@ def masked_quote(text: str, sources: Iterable[Source]) -> str:
     return mask(_without_secrets_of(text, sources))
 
 
+def without_secrets(quote: str, source: Source) -> str:
+    """Mask only what it takes the file to recognise. `redact.mask` does the rest, when the quote is shown or sent.
+
+    This runs for every issue, so it spares the parse where no literal in the quote can be a secret.
+    """
+    has_literal = re.search(r"""["'`]|0x\w\w,""", quote)
+    if re.search(_MAYBE_RANDOM, quote) or (has_literal and _mentions_secrets(source)):
+        return _without_secrets_of(quote, [source])
+    return quote
+
+
 def masked_output(text: str, sources: Iterable[Source] = ()) -> str:
     """Mask what a program printed, which may also hold lines of files that are not at hand."""
     return masked_text(Source("", _without_secrets_of(text, sources).encode(errors="replace")))
@@ -34,10 +46,16 @@ def masked_output(text: str, sources: Iterable[Source] = ()) -> str:
 
 def masked_diff(diff: str, sources: Iterable[Source]) -> str:
     """Mask a diff, given both versions of its files."""
-    masked = {}
+    masked: dict[str, str] = {}
     for source in sources:
         masked |= _masked_lines(source)
     return mask_diff("\n".join(line[:1] + masked.get(line[1:], line[1:]) for line in diff.split("\n")))
+
+
+@lru_cache(_FILES_REMEMBERED)
+def _mentions_secrets(source: Source) -> bool:
+    text = source.text.lower()
+    return any(word in text for word in HINTS)
 
 
 @lru_cache(_FILES_REMEMBERED)
@@ -91,7 +109,7 @@ def _without_secrets_of(text: str, sources: Iterable[Source]) -> str:
 def _values(source: Source) -> list[str]:
     """Longest first, in case one holds another."""
     data = source.text.encode()
-    values = set()
+    values: set[str] = set()
     for start, end in _spans(source):
         values.update(line.strip() for line in data[start:end].decode(errors="replace").split("\n"))
     return sorted(values - {""}, key=lambda value: (-len(value), value))

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from boyscout.config import Reader
 from boyscout.redact import is_credential_file
+from boyscout.syntax.secrets import masked_text
 from boyscout.values import BoyscoutError, Source
 
 EXAMPLES_FILE = ".boyscout-examples.jsonl"
@@ -36,7 +37,7 @@ def conventions(read: Reader, configured: str | None) -> str:
     if configured and is_credential_file(configured):
         raise BoyscoutError(f"`conventions` names {configured}, which may hold credentials and is never sent")
     for name in (configured,) if configured else _CONVENTION_FILES:
-        text = Source(name, read(name) or b"").text.strip()
+        text = masked_text(Source(name, read(name) or b"")).strip()
         relevant = text if configured or len(text) <= _SHORT_FILE else _about_style(text)[:_CONVENTIONS_SIZE]
         if relevant:
             return relevant

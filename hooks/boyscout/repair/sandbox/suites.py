@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from boyscout import shell
 from boyscout.git import Repo
-from boyscout.redact import mask
 from boyscout.repair.sandbox import environments, processes
 from boyscout.repair.sandbox.processes import Finished
 from boyscout.repair.sandbox.runners import SCRIPTS, Command, detect
+from boyscout.syntax.secrets import masked_output
 
 _SHOWN_OUTPUT = 3000
 _NAMES_A_FAILURE = re.compile(
@@ -73,7 +73,7 @@ def find(repo: Repo, root: Path, sources: Iterable[str], configured: str | None)
 
 
 def _masked_tail(finished: Finished) -> str:
-    return mask(finished.output[-10 * _SHOWN_OUTPUT :])
+    return masked_output(finished.output[-10 * _SHOWN_OUTPUT :])
 
 
 def ending(finished: Finished) -> str:
