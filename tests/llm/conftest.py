@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from boyscout.llm import caller
+from boyscout.llm import endpoint_backend
 from boyscout.llm.budget import Budget
 from boyscout.llm.client import Model
 from boyscout.records.cache import Cache
@@ -42,5 +42,5 @@ def model(budget, cache):
 def pauses(monkeypatch):
     """The seconds of each back-off, which takes no time."""
     taken = []
-    monkeypatch.setattr(caller, "sleep", taken.append)
+    monkeypatch.setattr(endpoint_backend, "sleep", taken.append)
     return taken

@@ -6,7 +6,7 @@ import pytest
 
 from boyscout.llm import progress
 from boyscout.llm.budget import Budget, Exhausted
-from boyscout.llm.client import CONCURRENT_CALLS
+from boyscout.llm.endpoint_backend import EndpointBackend
 from boyscout.llm.requests import ModelFailure, endpoint
 from boyscout.values import Usage
 from tests.endpoint import Raw, completion, in_turn, prompt, reply_name
@@ -84,8 +84,8 @@ def test_replies_keep_their_order_and_twins_are_sent_once(serve, model):
 
 
 def test_calls_overlap_up_to_a_bound(serve, model):
-    together = threading.Barrier(CONCURRENT_CALLS, timeout=60)
-    seats = threading.Semaphore(CONCURRENT_CALLS)
+    together = threading.Barrier(EndpointBackend.concurrent_calls, timeout=60)
+    seats = threading.Semaphore(EndpointBackend.concurrent_calls)
 
     def script(request):
         assert seats.acquire(blocking=False)
@@ -94,8 +94,8 @@ def test_calls_overlap_up_to_a_bound(serve, model):
         return echo(request)
 
     serve(script)
-    replies = model().ask_all(questions(3 * CONCURRENT_CALLS), "counting")
-    assert [reply.n for reply in replies] == list(range(3 * CONCURRENT_CALLS))
+    replies = model().ask_all(questions(3 * EndpointBackend.concurrent_calls), "counting")
+    assert [reply.n for reply in replies] == list(range(3 * EndpointBackend.concurrent_calls))
 
 
 def test_one_failure_leaves_the_other_replies(serve, model):
@@ -144,7 +144,7 @@ def test_an_estimate_sends_nothing_and_leaves_out_what_is_cached(serve, model):
     model().ask(question())
     large = question("x" * 4000, output_tokens=700)
     estimate = model().estimate([question(), large, large])
-    assert estimate == Usage(1, pytest.approx(1050, abs=10), 700, None)
+    assert estimate == Usage(1, pytest.approx(1025, abs=10), 700, None)
     assert len(server.requests) == 1
 
 
@@ -162,7 +162,7 @@ def test_a_call_past_the_budget_is_not_sent(serve, model):
 
 def test_concurrent_calls_cannot_overspend_together(serve, model):
     server = serve(in_turn(Raw(200, completion('{"n": 1}', usage={"prompt_tokens": 50, "completion_tokens": 100}))))
-    outcomes = model(budget=Budget(1, 500, 60)).ask_all(questions(8), "counting")
+    outcomes = model(budget=Budget(1, 470, 60)).ask_all(questions(8), "counting")
     assert sorted(type(outcome).__name__ for outcome in outcomes) == ["Count"] * 3 + ["Exhausted"] * 5
     assert len(server.requests) == 3
 
@@ -170,7 +170,9 @@ def test_concurrent_calls_cannot_overspend_together(serve, model):
 @pytest.mark.parametrize("response", [Raw(200, "{}", delay=3600), Raw(200, " " * 100_000, trickle=0.05)])
 def test_the_deadline_ends_a_call_that_never_would(serve, model, response):
     serve(in_turn(response))
-    outcomes = model(budget=Budget(1, 500_000, 0.5)).ask_all(questions(CONCURRENT_CALLS + 2), "counting")
+    outcomes = model(budget=Budget(1, 500_000, 0.5)).ask_all(
+        questions(EndpointBackend.concurrent_calls + 2), "counting"
+    )
     assert {str(outcome) for outcome in outcomes} == {"the deadline of 0.5 s ran out; raise `deadline`"}
 
 
@@ -192,3 +194,15 @@ def test_progress_counts_the_replies(serve, model, monkeypatch):
     serve(echo)
     model().ask_all(questions(2), "judging")
     assert shown[-3:] == ["judging 1/2", "judging 2/2", ""]
+
+
+def test_submitting_does_not_wait_and_a_quick_reply_overtakes_a_slow_one(serve, model):
+    release = threading.Event()
+    server = serve(lambda request: (prompt(request) == "2" or release.wait(60)) and echo(request))
+    same = model()
+    same.warm_up()
+    slow, twin, quick = (same.submit(question(text)) for text in "112")
+    assert same.result(quick).n == 2 and not slow.done()
+    release.set()
+    assert same.result(slow).n == same.result(twin).n == 1
+    assert same.submit(question("1")).done() and len(server.requests) == 2

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from boyscout.llm.prices import price
+from boyscout.llm.budget import price
 from boyscout.llm.requests import OPENAI
 
 MODEL = "gpt-4o-2024-08-06"
@@ -26,3 +26,7 @@ def test_a_hosted_model_has_its_list_price_which_is_cached(cache, monkeypatch):
 )
 def test_other_endpoints_and_models_have_no_price(cache, url, model):
     assert [price(url, model, cache).of_call(2000, 500).usd for _ in range(2)] == [None, None]
+
+
+def test_input_that_the_provider_had_cached_costs_less(cache):
+    assert price(OPENAI, MODEL, cache).of_call(2000, 500, cached_tokens=1000).usd == pytest.approx(0.00875)

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from boyscout.llm.completions import Rejection, read_completion
 from boyscout.llm.replies import InvalidReply, find_json, validate
+from boyscout.llm.transport import Rejection, read_completion
 
 WRAPPERS = [
     "@",

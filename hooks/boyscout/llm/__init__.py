@@ -1,1 +1,1 @@
-"""Asks a model on any OpenAI-compatible endpoint, within a budget."""
+"""Asks a model within a budget, on an OpenAI-compatible endpoint or through a coding agent's command line."""

@@ -1,13 +1,18 @@
-"""The money, tokens and time that one run may spend."""
+"""The money, tokens and time that one run may spend, and what tokens cost."""
 
 from __future__ import annotations
 
 import threading
 import time
+from datetime import date
+from typing import NamedTuple
 
-from boyscout.values import Usage
+from boyscout.records.cache import Cache
+from boyscout.values import Usage, digest
 
 NOTHING = Usage()
+# Small enough to fall in the first tier of a price that rises with the prompt's length.
+_SAMPLE_TOKENS = 1000
 
 
 class Exhausted(Exception):
@@ -51,6 +56,11 @@ class Budget:
         """Seconds until the deadline."""
         return max(0.0, self._end - time.monotonic())
 
+    def dollars_left(self) -> float:
+        """What the finished calls have left of the budget."""
+        with self._lock:
+            return self._usd - (total(self._spent, self._settled).usd or 0)
+
     def check_deadline(self) -> None:
         if not self.remaining():
             raise self.overdue()
@@ -82,3 +92,45 @@ class Budget:
                 f"the budget of ${self._usd:g} ran out: the next call would bring the run to about "
                 f"${needed.usd:.3f}; raise `budget_usd`"
             )
+
+
+class Price(NamedTuple):
+    """Dollars for one token of each kind. A price of nothing is unknown, so that the token budget applies."""
+
+    input: float = 0
+    output: float = 0
+    cached_input: float = 0
+
+    def of_call(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> Usage:
+        if not any(self):
+            return Usage(1, input_tokens, output_tokens, None)
+        cached = min(cached_tokens, input_tokens)
+        usd = (input_tokens - cached) * self.input + cached * self.cached_input + output_tokens * self.output
+        return Usage(1, input_tokens, output_tokens, usd)
+
+
+def price(url: str, model: str, cache: Cache) -> Price:
+    """The price at this endpoint: a private server does not cost what a hosted model of the same name does."""
+    # Loading the list takes a third of a second, so it is read once a day, and only for what may be a hosted service.
+    if not url.startswith("https://"):
+        return Price()
+    key = digest("price", url, model, date.today().isoformat(), *Price._fields)
+    rates = cache.get(key)
+    if rates is None:
+        rates = _listed_price(url, model)
+        cache.put(key, rates)
+    return Price(*rates)
+
+
+def _listed_price(url: str, model: str) -> Price:
+    import genai_prices
+
+    def rate(**tokens: int) -> float:
+        listed = genai_prices.calc_price(genai_prices.Usage(**tokens), model, provider_api_url=url)
+        return float(listed.total_price) / _SAMPLE_TOKENS
+
+    try:
+        cached = rate(input_tokens=_SAMPLE_TOKENS, cache_read_tokens=_SAMPLE_TOKENS)
+        return Price(rate(input_tokens=_SAMPLE_TOKENS), rate(output_tokens=_SAMPLE_TOKENS), cached)
+    except LookupError:
+        return Price()

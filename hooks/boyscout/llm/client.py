@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-import importlib
+import json
 import threading
 from collections.abc import Sequence
 from concurrent import futures
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from boyscout.llm import token_counts
 from boyscout.llm.budget import Budget, Exhausted, total
-from boyscout.llm.dialect import Dialect
-from boyscout.llm.prices import Price, price
+from boyscout.llm.cli_backend import CliBackend
+from boyscout.llm.endpoint_backend import EndpointBackend
 from boyscout.llm.progress import progress
-from boyscout.llm.replies import InvalidReply, validate
-from boyscout.llm.requests import ModelFailure, Request, T, endpoint, masked
-from boyscout.llm.schema import compact, strict_schema
+from boyscout.llm.replies import InvalidReply, valid_answer, validate
+from boyscout.llm.requests import Backend, ModelFailure, Request, T, is_cli, masked
 from boyscout.records.cache import Cache
 from boyscout.values import Usage, digest
 
-if TYPE_CHECKING:
-    from boyscout.llm.caller import Caller
 
-CONCURRENT_CALLS = 24
+def _backend(name: str, effort: str, budget: Budget, cache: Cache) -> Backend:
+    if is_cli(name):
+        return CliBackend(name, effort, budget)
+    return EndpointBackend(name, effort, budget, cache)
 
 
 class Model:
@@ -37,17 +35,23 @@ class Model:
         self.reasoning_effort = reasoning_effort
         self._budget = budget
         self._cache = cache
-        self._url = endpoint()
-        self._dialect_key = digest("dialect", self._url, name, reasoning_effort, *Dialect._fields)
-        self._dialect = Dialect(*cache.get(self._dialect_key) or (reasoning_effort,))
+        self._backend = _backend(name, reasoning_effort, budget, cache)
         self._in_flight: dict[str, Future[Any]] = {}
-        self._seats = threading.Semaphore(CONCURRENT_CALLS)
+        self._seats = threading.Semaphore(self._backend.concurrent_calls)
         self._lock = threading.Lock()
-        self._connecting = threading.Lock()
+
+    @property
+    def location(self) -> str:
+        """Where requests go: an endpoint's URL, or words such as "the claude command"."""
+        return self._backend.location
 
     def warm_up(self) -> None:
         """Start loading the client in the background, so that the first request finds it ready."""
-        threading.Thread(target=importlib.import_module, args=("boyscout.llm.caller",), daemon=True).start()
+        self._backend.warm_up()
+
+    def close(self) -> None:
+        """End the programs that are still answering. A normal exit does this by itself."""
+        self._backend.close()
 
     def submit(self, request: Request[T]) -> Future[T]:
         """Start a request and return at once. The future of a cached reply is already done."""
@@ -92,30 +96,14 @@ class Model:
         costs = []
         for key, request in dict(map(self._keyed, requests)).items():
             if self._cached(key, request) is None:
-                costs.append(self._likely_cost(request))
+                costs.append(self._backend.estimate(request))
         return total(*costs)
-
-    @cached_property
-    def _price(self) -> Price:
-        return price(self._url, self.name, self._cache)
-
-    @cached_property
-    def _caller(self) -> Caller:
-        # Importing openai takes most of a second, which a run with cached replies is spared.
-        from boyscout.llm.caller import Caller
-
-        return Caller(self._url, self._budget, self._price)
-
-    def _likely_cost(self, request: Request[Any]) -> Usage:
-        return self._price.of_call(
-            token_counts.in_prompt(self._dialect.body(self.name, request)), request.output_tokens
-        )
 
     def _keyed(self, request: Request[T]) -> tuple[str, Request[T]]:
         """The request's key in the cache, and the request as it may be sent."""
         safe = replace(request, messages=tuple(map(masked, request.messages)))
-        question = compact([safe.messages, strict_schema(safe.reply)])
-        return digest("reply", self._url, self.name, self.reasoning_effort, question, *safe.images), safe
+        question = json.dumps([safe.messages, safe.schema])
+        return digest("reply", self.location, self.name, self.reasoning_effort, question, *safe.images), safe
 
     def _cached(self, key: str, request: Request[T]) -> T | None:
         if answer := self._cache.get(key):
@@ -146,15 +134,9 @@ class Model:
 
     def _send(self, key: str, request: Request[T]) -> T:
         self._budget.check_deadline()
-        with self._connecting:
-            caller = self._caller
-        from boyscout.llm.exchange import Exchange
-
-        first = self._dialect
-        exchange = Exchange(self.name, caller, first)
-        reply, answer = exchange.answer(request)
+        try:
+            reply, answer = valid_answer(self._backend, request)
+        except InvalidReply as problem:
+            raise ModelFailure(f"{self.name} gave an unusable reply twice: {problem}") from problem
         self._cache.put(key, answer)
-        if exchange.dialect != first:
-            self._dialect = exchange.dialect
-            self._cache.put(self._dialect_key, exchange.dialect)
         return reply

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import base64
+import json
 import re
 from typing import Any, NamedTuple
 
-from boyscout.llm.requests import Message, Request, T
-from boyscout.llm.schema import compact, strict_schema
+from boyscout.llm.requests import Message, Request
 from boyscout.templating import render
 
 # Reasoning is paid from the same allowance as the answer. The cap is only there to stop a runaway.
@@ -16,52 +16,75 @@ _ALLOWANCE_FACTOR = 3
 _NEXT_FORMAT = {"json_schema": "json_object", "json_object": "text"}
 _ABOUT_CAP = r"(?i)max_?(?:completion|output|new)?_?tokens|in the (?:completion|output)|output tokens"
 _ABOUT_FORMAT = r"(?i)response.?(?:format|mime)|schema|json.?(?:object|mode)|structured.output|grammar|guided"
+_ABOUT_EFFORT = r"(?i)reasoning|thinking"
+_NEXT_EFFORT = {"none": "minimal", "minimal": "low", "xhigh": "high"}
+_LOW_EFFORTS = ("none", "minimal", "low")
+_BOTH_CAPS = "max_completion_tokens max_tokens"
+_NEXT_CAPS = {_BOTH_CAPS: "max_completion_tokens", "max_completion_tokens": "max_tokens", "max_tokens": ""}
+_EFFORT_FIELDS = {"openrouter.ai": "reasoning", "api.anthropic.com": "thinking"}
 
 
 class Dialect(NamedTuple):
-    effort: str = "default"
+    effort: str
+    effort_field: str
+    caps: str
+    """The parameters that carry the limit on output tokens, with spaces between them."""
     format: str = "json_schema"
     schema_in_prompt: bool = False
-    capped: bool = True
 
     def without_refused(self, error: str) -> Dialect | None:
-        """The dialect without what an error complains of; None if that is nothing that can be left out."""
-        if self.effort != "default" and re.search(r"(?i)reasoning|thinking", error):
-            return self._replace(effort="default")
-        if self.capped and re.search(_ABOUT_CAP, error):
-            return self._replace(capped=False)
+        """The dialect one step down in what an error complains of, or None if there is no such step."""
+        if self.caps and re.search(_ABOUT_CAP, error):
+            return self._replace(caps=_NEXT_CAPS[self.caps])
+        if self.effort != "default" and re.search(_ABOUT_EFFORT, error):
+            return self._replace(effort=_NEXT_EFFORT.get(self.effort, "default"))
         if self.format in _NEXT_FORMAT and re.search(_ABOUT_FORMAT, error):
             return self._replace(format=_NEXT_FORMAT[self.format], schema_in_prompt=True)
         return None
 
-    def body(self, model: str, request: Request[Any]) -> dict[str, Any]:
+    def body(self, model: str, request: Request[Any], cap: int) -> dict[str, Any]:
         body: dict[str, Any] = {"model": model, "messages": self._messages(request)}
+        for name in self.caps.split():
+            body[name] = cap
         if self.effort != "default":
-            body["reasoning_effort"] = self.effort
-        if self.capped:
-            body["max_completion_tokens"] = allowance(request)
+            body[self.effort_field] = self._effort_value()
         if self.format != "text":
             body["response_format"] = self._response_format(request)
         return body
 
-    def _messages(self, request: Request[T]) -> list[dict[str, Any]]:
+    def _effort_value(self) -> str | dict[str, str]:
+        if self.effort_field == "reasoning":
+            return {"effort": self.effort}
+        if self.effort_field == "thinking":
+            return {"type": "disabled" if self.effort in _LOW_EFFORTS else "adaptive"}
+        return self.effort
+
+    def _messages(self, request: Request[Any]) -> list[dict[str, Any]]:
         *earlier, last = request.messages
         if self.schema_in_prompt:
             # Many chat templates reject two turns in a row by one role, so the schema joins the last turn.
-            schema = compact(strict_schema(request.reply))
-            last = last | {"content": render("llm/schema.md", message=last["content"], schema=schema)}
+            last = last | {"content": render("llm/schema.md", message=last["content"], schema=request.schema)}
         messages: list[dict[str, Any]] = [*earlier, last]
         if request.images:
             first = [message["role"] for message in messages].index("user")
             messages[first] = _with_images(messages[first], request.images)
         return messages
 
-    def _response_format(self, request: Request[T]) -> dict[str, Any]:
+    def _response_format(self, request: Request[Any]) -> dict[str, Any]:
         if self.format == "json_object":
             return {"type": self.format}
         name = re.sub(r"[^A-Za-z0-9_-]", "_", request.reply.__name__)
-        schema = {"name": name, "strict": True, "schema": strict_schema(request.reply)}
+        schema = {"name": name, "strict": True, "schema": json.loads(request.schema)}
         return {"type": self.format, "json_schema": schema}
+
+
+def first_dialect(url: str, effort: str) -> Dialect:
+    """What to try on an endpoint that has refused nothing yet."""
+    scheme, _, rest = url.partition("://")
+    host = rest.partition("/")[0]
+    # Ollama heeds only the older name of the cap, while hosted services refuse a request that has both.
+    caps = "max_completion_tokens" if scheme == "https" else _BOTH_CAPS
+    return Dialect(effort, _EFFORT_FIELDS.get(host, "reasoning_effort"), caps)
 
 
 def _with_images(message: Message, images: tuple[bytes, ...]) -> dict[str, Any]:

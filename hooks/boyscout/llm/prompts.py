@@ -22,6 +22,9 @@ def request(name: str, reply: type[T], /, **values: object) -> Request[T]:
 
 def answered(replies: Sequence[T | Exception]) -> list[T]:
     """The replies, unless one of them is a failure, which is raised."""
-    if failure := next((reply for reply in replies if isinstance(reply, Exception)), None):
-        raise failure
-    return [reply for reply in replies if not isinstance(reply, Exception)]
+    answers = []
+    for reply in replies:
+        if isinstance(reply, Exception):
+            raise reply
+        answers.append(reply)
+    return answers

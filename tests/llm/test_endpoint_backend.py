@@ -4,7 +4,7 @@ from email.utils import formatdate
 
 import pytest
 
-from boyscout.llm.client import CONCURRENT_CALLS
+from boyscout.llm.endpoint_backend import EndpointBackend
 from boyscout.llm.requests import OPENAI, ModelFailure
 from boyscout.llm.transport import Transport
 from tests.endpoint import Raw, in_turn
@@ -87,7 +87,7 @@ def test_stops_sending_once_the_key_is_refused(serve, model, refusal):
     server = serve(in_turn(refusal))
     outcomes = model().ask_all(questions(50), "counting")
     assert {type(outcome) for outcome in outcomes} == {ModelFailure}
-    assert len(server.requests) <= CONCURRENT_CALLS
+    assert len(server.requests) <= EndpointBackend.concurrent_calls
 
 
 def test_stops_sending_after_two_requests_in_a_row_outlast_their_retries(serve, model):
@@ -121,3 +121,9 @@ def test_a_bad_set_up_fails_before_any_call(monkeypatch, url, key, cause):
     monkeypatch.setenv("OPENAI_API_KEY", key)
     with pytest.raises(ModelFailure, match=cause):
         Transport(url)
+
+
+def test_honours_a_delay_that_is_given_in_the_body(serve, model, pauses):
+    serve(in_turn(Raw(429, [{"error": {"details": [{"retryDelay": "7.5s"}]}}]), {"n": 1}))
+    model().ask(question())
+    assert pauses == [7.5]

@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from pydantic import field_validator
 
+from boyscout.llm.client import Model
+from boyscout.llm.dialect import first_dialect
 from boyscout.llm.requests import ModelFailure
-from tests.endpoint import Raw, completion, in_turn, prompt
+from tests.endpoint import Raw, completion, images, in_turn, prompt
 from tests.llm.samples import Count, error, question
 
 CODE = "def add(left, right):\n    return left + right\n" * 200
@@ -16,27 +20,74 @@ def counted(tokens):
     return Raw(200, completion('{"n": 1}', usage={"prompt_tokens": tokens, "completion_tokens": 5}))
 
 
+def test_asks_for_low_effort_and_leaves_the_temperature_alone(serve, model):
+    server = serve(in_turn({"n": 1}))
+    model().ask(question())
+    (sent,) = server.requests
+    assert (sent["reasoning_effort"], sent["max_tokens"], "temperature" in sent) == ("low", 16_000, False)
+
+
 @pytest.mark.parametrize(
-    ("parameter", "refusal"),
+    ("url", "effort", "fields"),
     [
-        (
-            "reasoning_effort",
-            error(400, "Unsupported value: 'reasoning_effort' does not support 'low' with this model."),
-        ),
-        ("reasoning_effort", Raw(400, [{"error": {"message": 'Unknown name "reasoning_effort": Cannot find field.'}}])),
-        ("max_completion_tokens", Raw(422, {"detail": [{"loc": ["body", "max_completion_tokens"]}]})),
-        ("max_completion_tokens", error(400, "max_tokens is too large: 16000.")),
-        (
-            "max_completion_tokens",
-            error(400, "you requested 16010 tokens (10 in the messages, 16000 in the completion)"),
-        ),
+        ("https://api.openai.com/v1", "high", {"reasoning_effort": "high"}),
+        ("https://api.openai.com/v1", "default", {}),
+        ("https://openrouter.ai/api/v1", "low", {"reasoning": {"effort": "low"}}),
+        ("https://api.anthropic.com/v1", "low", {"thinking": {"type": "disabled"}}),
     ],
 )
-def test_drops_only_the_refused_parameter_and_remembers(serve, model, parameter, refusal):
-    server = serve(lambda request: refusal if parameter in request else {"n": 1})
+def test_each_service_gets_the_effort_in_its_own_words(url, effort, fields):
+    body = first_dialect(url, effort).body("m", question(), 9)
+    del body["messages"], body["response_format"]
+    assert body == {"model": "m", "max_completion_tokens": 9, **fields}
+
+
+def test_an_effort_that_the_model_lacks_becomes_the_nearest_that_it_has(serve, budget, cache):
+    server = serve(lambda request: {"n": 1} if request["reasoning_effort"] == "low" else error(400, "reasoning_effort"))
+    Model("scripted", budget, cache, "none").ask(question())
+    assert [request["reasoning_effort"] for request in server.requests] == ["none", "minimal", "low"]
+
+
+CAPS = {"max_tokens", "max_completion_tokens"}
+
+
+@pytest.mark.parametrize(
+    ("refused", "refusal"),
+    [
+        ({"reasoning_effort"}, error(400, '"llama3" does not support thinking')),
+        ({"reasoning_effort"}, Raw(400, [{"error": {"message": 'Unknown name "reasoning_effort"'}}])),
+        ({"max_completion_tokens"}, Raw(422, {"detail": [{"loc": ["body", "max_completion_tokens"]}]})),
+        ({"max_tokens"}, error(400, "'max_tokens' is not supported with this reasoning model.")),
+        (CAPS, error(400, "max_tokens is too large: 16000.")),
+        (CAPS, error(400, "you requested 16010 tokens (10 in the messages, 16000 in the completion)")),
+    ],
+)
+def test_drops_only_what_is_refused_and_remembers(serve, model, refused, refusal):
+    server = serve(lambda request: refusal if refused & set(request) else {"n": 1})
     assert [model().ask(question(text)).n for text in "ab"] == [1, 1]
-    first, second, third = map(set, server.requests)
-    assert second == third == first - {parameter}
+    first, *_, taken, next_run = map(set, server.requests)
+    assert taken == next_run == first - refused
+
+
+def test_lowers_the_cap_to_what_the_account_can_afford(serve, model):
+    server = serve(in_turn(error(402, "You requested up to 16000 tokens, but can only afford 4000."), {"n": 1}))
+    assert [model().ask(question(text)).n for text in "ab"] == [1, 1]
+    assert [request["max_completion_tokens"] for request in server.requests] == [16_000, 4000, 16_000]
+
+
+def test_pictures_are_sent_in_order_and_tell_requests_apart(serve, model):
+    server = serve(in_turn({"n": 1}, {"n": 2}))
+    pictures = [(b"a", b"b"), (b"b", b"a"), (b"a", b"b")]
+    assert [model().ask(replace(question(), images=each)).n for each in pictures] == [1, 2, 1]
+    assert list(map(images, server.requests)) == [[b"a", b"b"], [b"b", b"a"]]
+
+
+def test_a_model_that_cannot_see_says_so_and_still_reads(serve, model):
+    serve(lambda request: error(404, "No endpoints found that support image input") if images(request) else {"n": 1})
+    same = model()
+    with pytest.raises(ModelFailure, match="scripted takes no images"):
+        same.ask(replace(question(), images=(b"a",)))
+    assert same.ask(question()).n == 1
 
 
 @pytest.mark.parametrize(

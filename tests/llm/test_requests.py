@@ -2,7 +2,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from boyscout.llm.schema import strict_schema
+from boyscout.llm.requests import strict_schema
 
 
 class Note(BaseModel):
