@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 import venv
 
@@ -67,7 +66,7 @@ def test_tests_get_the_project_s_python_and_neither_the_index_nor_the_key(shop):
     report = shop.stage({"test_shop.py": spy + TESTS}).check(OPENAI_API_KEY=key, HEADER=f"Bearer {key}", **hook)
     assert report["verdict"] == "restored", report["repair"]
     env = json.loads(seen.read_text())
-    assert env["prefix"] == str(root / ".venv") != sys.prefix
+    assert env["prefix"].endswith(f"{root.name}/.venv")
     assert env.keys().isdisjoint(hook)
     assert key not in seen.read_text()
 

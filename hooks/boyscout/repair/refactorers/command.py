@@ -22,7 +22,7 @@ _BUG_LINE = re.compile(r"(?m)^\W*BUG (.+?):(\d+): (.+)$")
 
 class CommandRefactorer:
     def __init__(self, line: str, context: RunContext, snapshot: Snapshot, stack: ExitStack) -> None:
-        self._line = environments.with_real_venv(line, snapshot.repo)
+        self._line = line
         self._budget = context.budget
         self._snapshot = snapshot
         self._stack = stack
@@ -30,7 +30,7 @@ class CommandRefactorer:
 
     @cached_property
     def _copy(self) -> Scratch:
-        return self._stack.enter_context(scratch_copy(self._snapshot, self._budget))
+        return self._stack.enter_context(scratch_copy(self._snapshot, self._budget, dependencies_only=True))
 
     def can_help(self, task: Task) -> bool:
         return True

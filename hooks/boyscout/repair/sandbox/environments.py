@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from boyscout import shell
 from boyscout.git import Repo, detached_environment
+from boyscout.repair.sandbox import overlays, virtualenvs
 from boyscout.syntax.test_files import has_test_path
+from boyscout.values import digest
 
-_SCRIPTS = "Scripts" if os.name == "nt" else "bin"
-_VENV_NAMES = (".venv", "venv", "env")
-_VENV_MARK = "pyvenv.cfg"
-_IN_A_VENV = re.compile(rf"""(?<![^\s;&|(])(?:[\w.-]+/)*?(?:{"|".join(_VENV_NAMES)})(?=/{_SCRIPTS}/)""")
 _HOOK_ENVIRONMENT_MARKS = (".install_state_v1", ".install_state_v2", ".prek-hook.json")
 _MODEL_PROVIDERS = ("OPENAI_", "AZURE_OPENAI_", "ANTHROPIC_", "CLAUDE_", "GEMINI_", "OPENROUTER_", "CODEX_")
 _SHORTEST_KEY = 8
@@ -24,16 +20,19 @@ _SHORTEST_KEY = 8
 def of_project(repo: Repo, sources: Iterable[str] = ()) -> dict[str, str]:
     """The user's environment, without what git and the hook's runner put into it."""
     env = _without_the_hook(detached_environment())
-    path = env["PATH"].split(os.pathsep)
     above = sorted({folder for source in sources for folder in PurePosixPath(source).parents}, reverse=True)
-    homes = (*(repo.root / folder for folder in above), repo.root, repo.main_worktree())
-    own = (home / name for home in homes for name in _VENV_NAMES)
-    active = (Path(entry).parent for entry in path if entry)
-    if venv := next((folder for folder in (*own, *active) if (folder / _VENV_MARK).exists()), None):
-        env["VIRTUAL_ENV"] = str(venv)
-        path.insert(0, str(venv / _SCRIPTS))
+    projects = dict.fromkeys([*(repo.root / folder for folder in above), repo.root, repo.main_worktree()])
+    virtualenv = virtualenvs.find(list(projects), env)
+    env.pop("VIRTUAL_ENV", None)
+    if virtualenv:
+        _activate(env, virtualenv)
     # Python would take a stale .pyc for an edit of the same size within the same second.
-    return {**env, "PATH": os.pathsep.join(path), "PYTHONDONTWRITEBYTECODE": "1"}
+    return {**env, "PYTHONDONTWRITEBYTECODE": "1"}
+
+
+def _activate(env: dict[str, str], virtualenv: Path) -> None:
+    env["VIRTUAL_ENV"] = str(virtualenv)
+    env["PATH"] = os.pathsep.join((str(virtualenv / virtualenvs.SCRIPTS), env["PATH"]))
 
 
 def _without_the_hook(env: Mapping[str, str]) -> dict[str, str]:
@@ -50,40 +49,62 @@ def _without_the_hook(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def without_model_keys(env: Mapping[str, str]) -> dict[str, str]:
-    """Nor any other variable that holds one of them."""
+    """The environment without the models' keys, and without any other variable that holds one of them."""
     hidden = {name: value for name, value in env.items() if name.startswith((*_MODEL_PROVIDERS, "BOYSCOUT_"))}
     keys = [value for name, value in hidden.items() if name.endswith("_KEY") and len(value) >= _SHORTEST_KEY]
     return {name: value for name, value in env.items() if name not in hidden and not any(key in value for key in keys)}
 
 
-def with_real_venv(line: str, repo: Repo) -> str:
-    """A copy has no virtual environment, so a command such as `.venv/bin/pytest` is led to the real one."""
-
-    def real(name: re.Match[str]) -> str:
-        venv = repo.root / name[0]
-        return shell.line([str(venv)]) if (venv / _VENV_MARK).exists() else name[0]
-
-    return _IN_A_VENV.sub(real, line)
-
-
 def in_copy(env: Mapping[str, str], real: Path, copy: Path, sources: Iterable[str]) -> dict[str, str]:
-    """Leads tools to the copy, where their settings would lead them back to the real tree."""
+    """Leads tools to the copy, where their settings would lead them back to the real tree or environment."""
     # An editable install points at the real tree; whatever is on PYTHONPATH comes before it.
     given = [Path(entry) for entry in env.get("PYTHONPATH", "").split(os.pathsep) if entry]
     twins = [copy / folder.relative_to(real) for folder in (*given, *_editable(env)) if folder.is_relative_to(real)]
     leading = [folder for folder in (*twins, *_import_roots(copy, sources), copy) if folder.is_dir()]
     # cargo would take a planted fault in a shared target folder for a fresh build of the real code.
     return {
-        **env,
+        **_with_lent_python(env, real, copy),
         "PYTHONPATH": os.pathsep.join(map(str, dict.fromkeys([*leading, *given]))),
         **dict.fromkeys(("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), str(copy.with_name(f"{copy.name}.target"))),
+        # pnpm would see that the project has moved, and install everything again.
+        "pnpm_config_verify_deps_before_run": "false",
     }
 
 
+def _with_lent_python(env: Mapping[str, str], real: Path, copy: Path) -> dict[str, str]:
+    lent = dict(env)
+    virtualenv = _lend_python(env, real, copy)
+    if virtualenvs.is_virtualenv(virtualenv):
+        _activate(lent, virtualenv.resolve())
+    if os.path.isabs(env.get("UV_PROJECT_ENVIRONMENT", "")) or "VIRTUAL_ENV" in env:
+        lent["UV_PROJECT_ENVIRONMENT"] = str(virtualenv.resolve())
+    if "VIRTUAL_ENV" in env and not overlays.are_available():
+        # uv does not see the packages below a layer, and would install them all again.
+        lent["UV_NO_SYNC"] = "1"
+    return lent
+
+
+def _lend_python(env: Mapping[str, str], real: Path, copy: Path) -> Path:
+    """The path that stands for the project's Python environment."""
+    beside = copy.with_name(f"{copy.name}.venv")
+    if "VIRTUAL_ENV" not in env:
+        if not beside.exists():
+            virtualenvs.lend_global(beside, copy, env)
+        return beside
+    virtualenv = Path(env["VIRTUAL_ENV"])
+    if virtualenv.is_relative_to(real) and virtualenvs.is_virtualenv(copy / virtualenv.relative_to(real)):
+        return copy / virtualenv.relative_to(real)
+    target = beside / digest(str(virtualenv))[:8]
+    if not os.path.lexists(target):
+        virtualenvs.lend(virtualenv, target, copy, env)
+    return target
+
+
 def _editable(env: Mapping[str, str]) -> Iterator[Path]:
-    venv = env.get("VIRTUAL_ENV")
-    for pattern in ("lib/*/site-packages/*.pth", "Lib/site-packages/*.pth") if venv else ():
-        for file in Path(venv or "").glob(pattern):
+    if "VIRTUAL_ENV" not in env:
+        return
+    for packages in virtualenvs.site_packages(Path(env["VIRTUAL_ENV"])):
+        for file in packages.glob("*.pth"):
             yield from map(Path, os.fsdecode(file.read_bytes()).splitlines())
 
 

@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import psutil
 
+from boyscout.repair.sandbox import overlays
+
 _TAG = "BOYSCOUT_JOB"
 _KEPT_OUTPUT = 4 * 1024 * 1024
 _SWEEPS = 20
@@ -38,8 +40,15 @@ def run(command: str, folder: Path, env: Mapping[str, str], seconds: float, stdi
         given.write(stdin.encode("utf-8", "replace"))
         given.seek(0)
         job = _Job(temporary, folder, frozenset(psutil.pids()))
+        program = overlays.prepared(command, folder, temporary)
         process = subprocess.Popen(
-            command, shell=True, cwd=folder, env=job.marked(env), stdin=given, stdout=output, stderr=output
+            program,
+            shell=isinstance(program, str),
+            cwd=folder,
+            env=job.marked(env),
+            stdin=given,
+            stdout=output,
+            stderr=output,
         )
         try:
             code = process.wait(seconds)

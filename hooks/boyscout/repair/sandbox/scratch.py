@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from boyscout.git import FILE_MODES, SUBMODULE_MODE, Repo, fields, git, neutral_environment
 from boyscout.llm.budget import Budget
+from boyscout.repair.sandbox import ignored_files, overlays, virtualenvs
 from boyscout.repair.task import Files, Rejected
 
-_DEPENDENCY_FOLDERS = ("node_modules", "vendor", "dist", "gen", "generated", "__generated__")
-_BUILT_FILES = (".py", ".pyi", ".so", ".pyd", ".dylib", ".go", ".rs", ".js", ".ts", ".h", ".jar", "Cargo.lock")
 _NO_SUCH_SETTING = 5
 _BYTES_AS_THEY_ARE = "* -text -filter -ident -working-tree-encoding\n"
 
@@ -32,19 +32,19 @@ class Snapshot(NamedTuple):
 
 
 class Scratch:
-    def __init__(self, snapshot: Snapshot, root: Path, budget: Budget) -> None:
+    def __init__(self, snapshot: Snapshot, root: Path, budget: Budget, dependencies_only: bool) -> None:
         self.root = root
-        self._budget = budget
+        self.real = snapshot.repo
         self._added: set[str] = set()
-        self._export(snapshot)
+        self._export(snapshot, ignored_files.Copier(self.real.root, root, budget))
         # Kept outside the copy, so that nothing a command does with git in there can mislead it.
         store = root.parent / f"{root.name}.git"
         env = {**neutral_environment(), "GIT_DIR": str(store), "GIT_WORK_TREE": str(root)}
         self._repo = Repo(root, store, store, env)
         self._base = self._commit()
         self.paths = frozenset(entry.path for entry in self._repo.entries(self._base))
-        self._bring_dependencies(snapshot.repo)
-        self._cut_links_that_leave()
+        overlays.start_list(root)
+        self._exclude(ignored_files.bring(self.real, root, budget, dependencies_only))
         self._lend_repository()
 
     def original(self, path: str) -> bytes | None:
@@ -82,7 +82,7 @@ class Scratch:
         blobs = self._repo.blobs(entry.blob for entry in edited)
         return {entry.path: blobs.get(entry.blob, b"") for entry in edited}
 
-    def _export(self, snapshot: Snapshot) -> None:
+    def _export(self, snapshot: Snapshot, copier: ignored_files.Copier) -> None:
         repo = snapshot.repo
         self.root.mkdir()
         if snapshot.commit:
@@ -92,9 +92,11 @@ class Scratch:
             repo.run("read-tree", snapshot.commit)
         repo.run("checkout-index", "--all", f"--prefix={self.root.as_posix()}/")
         self._cut_links_that_leave()
+        paths = [entry.path for entry in repo.entries(None) if entry.mode == SUBMODULE_MODE]
         if snapshot.with_working_files:
-            self._copy(repo.root, fields(repo.run("ls-files", "-z", "--modified", "--others", "--exclude-standard")))
-        self._copy(repo.root, (entry.path for entry in repo.entries(None) if entry.mode == SUBMODULE_MODE))
+            paths += _working_files(repo)
+        for path in paths:
+            copier.copy(path)
         self._cut_links_that_leave()
         self._write(snapshot.judged)
 
@@ -116,29 +118,9 @@ class Scratch:
         (lent / "objects/info").mkdir(parents=True)
         (lent / "objects/info/alternates").write_bytes(os.fsencode(store / "objects") + b"\n")
 
-    def _bring_dependencies(self, repo: Repo) -> None:
-        """Copies, since a link would let a test write into the real ones."""
-        ignored = fields(repo.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
-        needed = [p for p in ignored if p.endswith(_BUILT_FILES) or p.rstrip("/").split("/")[-1] in _DEPENDENCY_FOLDERS]
-        needed = [path for path in needed if path not in self.paths and not _is_litter(path)]
-        self._copy(repo.root, needed)
-        (self._repo.git_dir / "info/exclude").write_bytes(os.fsencode("".join(f"/{path}\n" for path in needed)))
-
-    def _copy(self, source: Path, paths: Iterable[str]) -> None:
-        for path in paths:
-            target = self.root / path
-            if (source / path).is_dir() and not (source / path / "pyvenv.cfg").exists():
-                skip = shutil.ignore_patterns(".git", ".cache")
-                shutil.copytree(source / path, target, True, skip, self._copy_file, dirs_exist_ok=True)
-            elif not target.is_dir():
-                target.unlink(missing_ok=True)
-                if (source / path).is_file():
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    self._copy_file(source / path, target)
-
-    def _copy_file(self, source: str | Path, target: str | Path) -> None:
-        self._budget.check_deadline()
-        shutil.copy2(source, target)
+    def _exclude(self, paths: list[str]) -> None:
+        patterns = [re.sub(r"[\\*?\[ ]", r"\\\g<0>", f"/{path}\n") for path in paths]
+        (self._repo.git_dir / "info/exclude").write_bytes(os.fsencode("".join(patterns)))
 
     def _cut_links_that_leave(self) -> None:
         for folder, folders, files in os.walk(self.root):
@@ -152,12 +134,21 @@ class Scratch:
             (self.root / path).write_bytes(data)
 
 
+def _working_files(repo: Repo) -> list[str]:
+    """The edited and untracked files, but for those of a virtual environment that nobody ignored."""
+    paths = fields(repo.run("ls-files", "-z", "--modified", "--others", "--exclude-standard"))
+    folders = {folder for path in paths for folder in Path(path).parents[:-1]}
+    environments = tuple(f"{each.as_posix()}/" for each in folders if virtualenvs.is_virtualenv(repo.root / each))
+    return [path for path in paths if not path.startswith(environments)]
+
+
 def _is_litter(path: str) -> bool:
-    """What tools leave lying about."""
+    """Backups, hidden files and caches are left by tools, and are no part of a refactor."""
     return path.endswith((".bak", ".orig")) or any(part[:1] == "." or part == "__pycache__" for part in path.split("/"))
 
 
 @contextmanager
-def scratch_copy(snapshot: Snapshot, budget: Budget) -> Iterator[Scratch]:
+def scratch_copy(snapshot: Snapshot, budget: Budget, dependencies_only: bool = False) -> Iterator[Scratch]:
+    """`dependencies_only` leaves out ignored files such as `.env`, which a coding agent could send to its model."""
     with tempfile.TemporaryDirectory(prefix="boyscout-", ignore_cleanup_errors=True) as folder:
-        yield Scratch(snapshot, Path(folder).resolve() / (snapshot.repo.root.name or "tree"), budget)
+        yield Scratch(snapshot, Path(folder).resolve() / (snapshot.repo.root.name or "tree"), budget, dependencies_only)

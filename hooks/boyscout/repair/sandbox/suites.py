@@ -66,7 +66,7 @@ def find(repo: Repo, root: Path, sources: Iterable[str], configured: str | None)
         # Elsewhere, vitest and react-scripts watch for changes and never end.
         env["CI"] = "true"
     if configured:
-        return Suite((Command(environments.with_real_venv(configured, repo)),), env, paths)
+        return Suite((Command(configured),), env, paths)
     samples = sorted({PurePosixPath(path).with_stem("sample") for path in paths})
     commands = tuple(dict.fromkeys(filter(None, (detect(root, sample, env) for sample in samples))))
     return Suite(commands, env, paths) if commands else None
