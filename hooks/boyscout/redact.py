@@ -19,7 +19,7 @@ _NAMES_REMEMBERED = 4096
 SECRET_WORDS = ("key", "token", "secret", "pass", "pwd", "credential", "auth")
 CALLS_THAT_TAKE_SECRETS = (
     *("login", "log_in", "connect", "connection", "pdo", "mysqli"),
-    *("sign", "verify", "hmac", "jwt", "encrypt", "decrypt", "cipher", "hashpw"),
+    *("sign", "verify", "hmac", "jwt", "encrypt", "decrypt", "cipher", "bcrypt"),
 )
 HINTS = (*SECRET_WORDS, *CALLS_THAT_TAKE_SECRETS, "pw", "psk", "cred", "bearer", "salt", "pepper")
 """Code that holds none of these has no name that arouses suspicion."""
@@ -69,6 +69,8 @@ _QUOTED = (
     _NAME + _ASSIGNS + _LITERAL + "(?P=quote)",
     r"""(?:(?i:env)|environ\.get|etProperty|setdefault)\(["']""" + _NAME + """["'], ?""" + _LITERAL + "(?P=quote)",
     _NAME + r"""["']?:\r?\n[ \t]{1,40}""" + _LITERAL + r"(?P=quote)(?=,|\s{0,40}\})",
+    r"\$\{(?:\w{1,40}\.){0,5}" + _NAME + r"(?P<quote>:[-=]?)(?![?+$])(?P<value>[^\s{}]{1,200})\}",
+    r"(?<=[ \"'])" + _NAME + r"(?P<quote>=)(?P<value>\w[^\s\"'`,;()]{0,200})(?= \w{1,40}=\w)",  # libpq
     r"#define " + _NAME + r"[ \t]{1,40}" + _LITERAL + "(?P=quote)",
 )
 _BARE = (
@@ -80,7 +82,9 @@ _BARE = (
 _PASSWORD_NAME = (
     r"(?:password|passwd|passphrase|passcode|secret|apikey|(?:db|mysql|smtp|user|admin)_?(?:pass|pwd?)"
     r"|(?:api|app|access|account|auth|aes|hmac|jwt|secret|private|signing|encryption|master|license|subscription)_?key"
-    r"|(?:api|access|auth|bearer|bot|refresh|session|secret)_?token)s?_?\d*$"
+    r"|(?:security|symmetric|cipher|crypto|shared|consumer)_?key"
+    r"|(?:api|access|auth|bearer|bot|refresh|session|secret)_?token)s?"
+    r"(?:_(?:base|spec|value|bytes|str|string|text|raw|hex|b64|hash|default|fallback|prod|production|dev|live))?_?v?\d*$"
 )
 _TOKEN_NAME = r"(?:token|(?:^|_)(?:pass|pwd?|psk|creds?|credentials?|authorization))$"
 _PASSWORD_ABBREVIATION = r"(?:^|_)(?:pass|pwd?|psk)$"
@@ -95,15 +99,15 @@ _INTERPOLATION = r"\{[\w.]*\}|\$\{"
 _REFERENCE = r"[A-Za-z_]\w*(?:(?:\.|::|\?\.|!\.)\w+)*[!?:.-]?"
 _KEYWORD = (
     r"(?i)none|null|true|false|undefined|unknown|required|optional"
-    r"|string|number|boolean|function|object|u?int\d+|bytes\d*"
+    r"|string|number|boolean|function|object|u?int\d+|bytes\d*|utf-?\d+|ascii|latin-?1|hex|base64"
 )
 _NOT_DISTINCTIVE = r".{0,7}|[a-z-]{0,10}|-----.*|.*REDACT.*"
-_PLAIN_NAME = r"(?:(?:[A-Za-z]+|[A-Za-z]{0,2}\d+[A-Za-z]?)(?:[_.:/@=,-]+|$))+"
+_PLAIN_NAME = r"(?:(?:[A-Za-z]+|[A-Za-z]{0,2}\d+[A-Za-z]?)(?:[_.:/=,-]+|$))+"
 _LOCATION = r"[.~]{0,2}/.*|\w+:[/\\].*|.*\.[a-z]{2,4}"
 _LONG_RUN = r"[A-Za-z0-9+/_-]{16,}={0,2}"
 _SEGMENT = r"[A-Z]?[a-z]{2,}|[a-z]|[A-Z]+(?![a-z]{2})|[A-Z]|\d+"
 _HEXADECIMAL = r"(?i)(?<![a-z\d])(?:0x)?(?=[\d-]{0,40}[a-f])(?:[a-f\d]{24,}|[a-f\d]{8}(?:-[a-f\d]{4}){4})"
-_GENERATED_PASSWORD = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[!@#$%^&*?~])[\w!@#$%^&*?~+=.-]{10,64}"
+_COMPLEX_PASSWORD = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[!@#$%^&*~])(?!.*%[\dA-F]{2}|[%$@#])[\w!@#$%^&*?~+=.-]{8,64}"
 _OPENERS = frozenset("([{<>")
 _RANDOM_DIGIT_RUNS = 3
 _RANDOM_SWITCH_SHARE = 0.22
@@ -199,8 +203,8 @@ def is_secret(value: str, name: str, suspicion: Suspicion) -> bool:
 
 
 def random_spans(text: str) -> list[tuple[int, int]]:
-    """Find the runs of characters that look as if a generator made them."""
-    if re.fullmatch(_GENERATED_PASSWORD, text) and _word_share(text) < _RANDOM_WORD_SHARE and text[0] not in "%$":
+    """Find the runs of characters that look generated, or made to satisfy a password policy."""
+    if re.fullmatch(_COMPLEX_PASSWORD, text) and not re.fullmatch(_LOCATION, text):
         return [(0, len(text))]
     return [run.span() for run in re.finditer(r"(?<!\\)" + _LONG_RUN, text) if _is_random(run[0])]
 

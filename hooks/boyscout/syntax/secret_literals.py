@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from boyscout.redact import CALLS_THAT_TAKE_SECRETS, HINTS, Suspicion, is_secret, random_spans, suspicion_of, words_of
-from boyscout.syntax.nodes import ROUTINES, Syntax, field, name_of, parameter_list, text
+from boyscout.syntax.nodes import ROUTINES, Syntax, ancestors, field, name_of, parameter_list, text
 from boyscout.syntax.parse import parsed, parsed_fragment
 from boyscout.values import Source, Unjudgeable
 
@@ -24,9 +24,12 @@ Span = tuple[int, int]
 _ASSIGNMENTS = frozenset(("=", ":=", ":", "=>", "||=", "??=", "?=", "+=", ".=", "to"))
 _COMPARISONS = frozenset(("==", "===", "!=", "!==", "is"))
 _FALLBACKS = ("||", "??", "or", "?:")
+_TYPE_ARGUMENTS = ("type_arguments", "type_argument_list", "template_argument_list")
 _NEUTRAL_NAMES = r"(?:default|fallback|initial)(?:_?value)?|val(?:ue)?"
-_LOOKUPS = r"(?:^|_)(?:get|getenv|env|var|fetch|read|load|lookup|find|pop|input|prompt|getpass|require|open)(?:_|$)"
-_TEXT_OPERATIONS = r"(?:en|de)code|[lr]?(?:split|strip|partition)|replace|(?:starts|ends)_?with|get_bytes|to_string"
+_LOOKUPS = (
+    r"(?:^|_)(?:get(?!_bytes)|getenv|env|var|fetch|read|load|lookup|find|pop|input|prompt|getpass|require|open)(?:_|$)"
+)
+_TEXT_OPERATIONS = r"[lr]?(?:split|strip|partition)|replace|(?:starts|ends)_?with"
 _COMPARING_CALLS = r"(?:^|_)(?:equals?|eq|compare|strn?cmp|strn?cpy|to_be)(?:_|$)"
 _CALLS_THAT_TAKE_SECRETS = f"(?:^|_)(?:{'|'.join(CALLS_THAT_TAKE_SECRETS)})(?:_|$)"
 _QUOTED = (
@@ -102,8 +105,8 @@ class _Search:
         self.data = data
         self.prose: set[Span] = set()
         """Comments and long strings, which may hold code of their own."""
-        self._aliases: dict[str, Sink] = {}
-        """Variables whose value flows on into a secret."""
+        self._aliases: dict[tuple[str, Node | None], Sink] = {}
+        """Variables and Ruby's here documents whose value flows on into a secret, by their name and function."""
         self._parameters: dict[str, list[Sink]] = {}
         """The file's functions that take a secret."""
 
@@ -122,17 +125,30 @@ class _Search:
             role = self.syntax.role(node)
             if role == "comment":
                 self.prose.add(node.byte_range)
-            elif role == "string" or node.type == "heredoc_beginning":
+            elif node.type == "heredoc_beginning":
+                self._aliases.setdefault(("<<" + text(node).strip("<~-'\""), None), sink)
+            elif role == "string":
                 yield from self._in_literal(node, sink)
                 waiting += [(child, _NOWHERE) for child in node.named_children if child.named_child_count]
             elif sink.suspicion and _is_byte_array(node):
                 yield node.named_children[0].start_byte, node.named_children[-1].end_byte
             elif node.named_child_count:
                 waiting += self._flows(node, role, sink)
-            elif sink.suspicion > Suspicion.RELATED and not suspicion_of(text(node)) and text(node).isidentifier():
-                self._aliases.setdefault(text(node), sink)
+            elif sink.suspicion > Suspicion.RELATED and text(node).isidentifier():
+                self._aliases.setdefault((text(node), self._function_around(node)), sink)
+                self._aliases.setdefault((text(node), None), sink)
+
+    def _function_around(self, node: Node) -> Node | None:
+        return next((each for each in ancestors(node) if self.syntax.role(each) in ROUTINES), None)
+
+    def _alias(self, variable: Node) -> Sink:
+        if (text(variable), None) not in self._aliases:
+            return _NOWHERE
+        return self._aliases.get((text(variable), self._function_around(variable)), _NOWHERE)
 
     def _in_literal(self, node: Node, sink: Sink) -> list[Span]:
+        if node.type == "heredoc_body":
+            sink = self._aliases.get(("<<" + text(node.children[-1]).strip(), None), sink)
         start, end = self._content(node)
         content = self.data[start:end]
         if re.search(rb"""["'\n]""", content):
@@ -147,8 +163,8 @@ class _Search:
     def _content(self, literal: Node) -> Span:
         if quoted := re.fullmatch(_QUOTED, self.data[literal.start_byte : literal.end_byte].rstrip()):
             return literal.start_byte + quoted.start(1), literal.start_byte + quoted.end(1)
-        if literal.type == "heredoc_beginning":
-            return literal.end_byte, literal.end_byte
+        if literal.type == "heredoc_body":
+            return literal.start_byte, literal.children[-1].start_byte
         return (field(literal, "value") or literal).byte_range
 
     def _flows(self, node: Node, role: str, sink: Sink) -> list[Flow]:
@@ -161,7 +177,16 @@ class _Search:
         if role in ("ternary", "if", "switch"):
             condition = field(node, "condition", "value")
             return [(part, _NOWHERE if part == condition else sink) for part in parts]
-        if role == "collection" or node.type in ("token_tree", "ERROR"):
+        if role == "case" or node.type in ("when_entry", "switch_expression_arm", "match_conditional_expression"):
+            return [*((part, _NOWHERE) for part in parts[:-1]), (parts[-1], sink)]
+        if role == "collection" and len(parts) == 2 and self.syntax.role(node.parent) == "collection":
+            return self._sequence(node, sink, Suspicion.PASSWORD)
+        if role == "collection" or node.type in (
+            "token_tree",
+            "jsx_opening_element",
+            "jsx_self_closing_element",
+            "ERROR",
+        ):
             return self._sequence(node, sink, Suspicion.RELATED)
         if arguments := self._arguments_of(parts):
             return self._call(node, arguments, sink)
@@ -175,8 +200,8 @@ class _Search:
             return [(part, self._sink(parts[0])) for part in parts[1:]]
         if role == "binary" and text(node.child(1)) in _FALLBACKS:
             return [(parts[0], sink), *((part, max(sink, self._wanted(parts[0]))) for part in parts[1:])]
-        if node.type == "init_declarator":
-            return [(part, self._sink(_declared_name(node))) for part in parts[1:]]
+        if role == "declare" and len(parts) > 1:
+            return [(parts[0], _NOWHERE), *((part, self._sink(_declared_name(parts[-2]))) for part in parts[1:])]
         if sink.suspicion and _is_access(node):
             # In `"x".strip` the value comes first. In `settings["x"]` and `settings.x` there is none.
             first = sink if parts[0].named_child_count else _NOWHERE
@@ -241,11 +266,13 @@ class _Search:
         if _is_neutral(self._name(left[-1])) and sink.suspicion:
             return [(part, sink) for part in right]
         named = max(self._sink(_declared_name(part)) for part in (*left, *targets))
+        if self.syntax.role(right[-1]) in ("string", "name") and self.syntax.role(node.parent) != "collection":
+            named = max(named, self._alias(_declared_name(field(node, "name", "left", "declarator") or left[0])))
         return [(part, max(named, sink.at_most(Suspicion.RELATED))) for part in right]
 
     def _compared(self, other: Node) -> Sink:
         """`typeof secret` and `len(password)` are not the secret."""
-        sink = self._sink(other, follow_aliases=False)
+        sink = self._sink(other)
         return _NOWHERE if other.type == "unary_expression" or sink.suspicion == Suspicion.KEY else sink
 
     def _arguments_of(self, parts: list[Node]) -> Node | None:
@@ -264,11 +291,20 @@ class _Search:
             operands = [*_receivers(before), *arguments.named_children]
             compared = max((self._compared(operand) for operand in operands), default=_NOWHERE)
             return [(part, compared) for part in (*before, *arguments.named_children, *after)]
-        flows = self._passed(callee, arguments, sink)
+        flows = self._passed(callee, arguments, max(sink, self._subject(node, arguments)))
         # What a trailing block gives is a default or a definition, as in `fetch("PASSWORD") { "x" }`.
         key = self._key(arguments.named_children[0]) if arguments.named_child_count else _NOWHERE
         flows += [(part, max(sink, key)) for part in after]
         return flows + [(part, sink if self._may_hold_literal(part) else _NOWHERE) for part in before]
+
+    def _subject(self, call: Node, arguments: Node) -> Sink:
+        """Any argument may be the secret of a call that mentions one, as in `hmac.new("x")`."""
+        start = max(call.start_byte, arguments.start_byte - _LONGEST_NAME)
+        callee = self.data[start : arguments.start_byte].decode(errors="replace")
+        if re.search(_CALLS_THAT_TAKE_SECRETS, words_of(callee)) or suspicion_of(callee) > Suspicion.KEY:
+            return Sink(Suspicion.RELATED, callee)
+        keys = (self._key(argument) for argument in arguments.named_children)
+        return max(keys, default=_NOWHERE).at_most(Suspicion.RELATED)
 
     def _may_hold_literal(self, node: Node) -> bool:
         return node.named_child_count > 0 or self.syntax.role(node) == "string"
@@ -277,8 +313,6 @@ class _Search:
         words = words_of(callee)
         if re.fullmatch(_TEXT_OPERATIONS, words):
             sink = sink.at_most(Suspicion.RELATED)
-        if re.search(_CALLS_THAT_TAKE_SECRETS, words):
-            sink = max(sink, Sink(Suspicion.RELATED, callee))
         is_lookup = re.search(_LOOKUPS, words)
         named = Sink(suspicion_of(callee), callee)
         sink = max(sink, named.at_most(Suspicion.RELATED) if is_lookup else named)
@@ -312,18 +346,18 @@ class _Search:
     def _key(self, item: Node) -> Sink:
         """A string, a symbol or a constant names what follows it. A variable only stands near it."""
         while item.named_child_count and self.syntax.role(item) != "string" and not _is_access(item):
-            item = item.named_children[-1]
+            arguments = self._arguments_of(item.named_children)
+            receivers = _receivers(item.named_children[:-1]) if arguments and not arguments.named_child_count else []
+            item = (receivers or item.named_children)[-1]
         name = self._name(item)
         sink = Sink(suspicion_of(name), name)
         if self.syntax.role(item) == "string" or name.isupper() or name.startswith(":"):
             return sink
         return sink.at_most(Suspicion.RELATED)
 
-    def _sink(self, target: Node, follow_aliases: bool = True) -> Sink:
+    def _sink(self, target: Node) -> Sink:
         name = self._name(target)
         sink = Sink(suspicion_of(name), name)
-        if follow_aliases:
-            sink = max(sink, self._aliases.get(name, _NOWHERE))
         if not sink.suspicion and target.named_child_count > 1 and _is_access(target):
             owner = self._name(target.named_children[0])
             return Sink(suspicion_of(owner), owner).at_most(Suspicion.RELATED)
@@ -341,7 +375,7 @@ class _Search:
         return "" if " " in name else name
 
     def _says_nothing(self, node: Node) -> bool:
-        return self.syntax.role(node) in ("arguments", "comment") or node.type == "type_arguments"
+        return self.syntax.role(node) in ("arguments", "comment") or node.type in _TYPE_ARGUMENTS
 
 
 def _is_neutral(name: str) -> bool:

@@ -11,7 +11,7 @@ from boyscout.redact import HINTS, MASK, mask, mask_diff
 from boyscout.values import Source
 
 _FILES_REMEMBERED = 256
-_MAYBE_RANDOM = r"[A-Za-z0-9+/]{16}|(?=\S{0,9}\d)[\w!@#$%^&*?~+/=-]{10}"
+_MAYBE_RANDOM = r"[A-Za-z0-9+/]{16}|(?=\S{0,9}\d)[\w!@#$%^&*?~+/=-]{8}"
 # A shorter or plainer secret, such as "admin", is masked only in quotes, since prose uses the same word.
 _DISTINCTIVE = r"(?=.*[^A-Za-z]).{6,}|.{12,}"
 
