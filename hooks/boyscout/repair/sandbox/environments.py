@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 from boyscout.git import Repo, detached_environment
-from boyscout.repair.sandbox import overlays, virtualenvs
+from boyscout.repair.sandbox import virtualenvs
 from boyscout.syntax.test_files import has_test_path
 from boyscout.values import digest
 
@@ -78,7 +78,7 @@ def _with_lent_python(env: Mapping[str, str], real: Path, copy: Path) -> dict[st
         _activate(lent, virtualenv.resolve())
     if os.path.isabs(env.get("UV_PROJECT_ENVIRONMENT", "")) or "VIRTUAL_ENV" in env:
         lent["UV_PROJECT_ENVIRONMENT"] = str(virtualenv.resolve())
-    if "VIRTUAL_ENV" in env and not overlays.are_available():
+    if "VIRTUAL_ENV" in env and not virtualenv.is_symlink():
         # uv does not see the packages below a layer, and would install them all again.
         lent["UV_NO_SYNC"] = "1"
     return lent

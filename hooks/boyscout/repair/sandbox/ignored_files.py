@@ -141,7 +141,7 @@ def bring(repo: Repo, copy: Path, budget: Budget, dependencies_only: bool) -> li
             continue
         elif not copier.is_large(path):
             copier.copy(path)
-        elif source.is_dir() and overlays.are_available():
+        elif source.is_dir() and overlays.can_mount(source):
             copier.mount(path)
         elif is_dependency:
             copier.copy(path)

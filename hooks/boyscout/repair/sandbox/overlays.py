@@ -41,6 +41,14 @@ def are_available() -> bool:
         return subprocess.run(trial, cwd=folder, capture_output=True).returncode == 0
 
 
+def can_mount(folder: Path) -> bool:
+    """Without root, nothing can be written on top of a folder that has another owner or group."""
+    if not are_available():
+        return False
+    status = folder.stat()
+    return os.getuid() == 0 or (status.st_uid, status.st_gid) == (os.getuid(), os.getgid())
+
+
 def start_list(copy: Path) -> None:
     _list_of(copy).touch()
 

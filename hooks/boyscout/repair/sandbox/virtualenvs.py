@@ -77,12 +77,13 @@ def _output_of(command: Sequence[str], folder: Path, env: Mapping[str, str]) -> 
 def lend(virtualenv: Path, target: Path, copy: Path, env: Mapping[str, str]) -> None:
     """Make `target` stand for a real virtual environment in the commands of a copy."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    if overlays.are_available():
+    if overlays.can_mount(virtualenv):
         overlays.add(copy, virtualenv, virtualenv)
         target.symlink_to(virtualenv)
     elif _create_layer(str(virtualenv / SCRIPTS / "python"), target, copy, env):
         _copy_scripts(virtualenv, target)
-        overlays.add(copy, virtualenv, target)
+        if not overlays.are_available():
+            overlays.add(copy, virtualenv, target)
 
 
 def lend_global(target: Path, copy: Path, env: Mapping[str, str]) -> None:
