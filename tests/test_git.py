@@ -1,6 +1,9 @@
 import os
 
+import pytest
+
 from boyscout.git import Repo
+from tests.project import Project
 
 
 def files_of(repo, tree):
@@ -35,3 +38,15 @@ def test_the_working_tree_needs_no_commit_and_no_index(project):
     project.write({"a": "1"})
     assert files_of(repo, repo.working_tree()) == {"a": b"1"}
     assert not (project.root / ".git/index").exists()
+
+
+@pytest.mark.parametrize("action", ["cherry-pick", "revert"])
+@pytest.mark.parametrize("refs", ["files", "reftable"])
+def test_a_commit_that_is_being_replayed_is_noticed(tmp_path, action, refs):
+    project = Project(tmp_path)
+    if project.run("git", "init", *(["--ref-format=reftable"] if refs == "reftable" else [])).returncode:
+        pytest.skip("reftable needs git 2.45")
+    commits = [project.commit({"a": text}) for text in "123"]
+    repo = Repo.find(project.root)
+    assert not repo.is_replaying()
+    assert project.run("git", action, commits[1]).returncode == 1 and repo.is_replaying()

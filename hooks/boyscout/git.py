@@ -1,10 +1,11 @@
-"""The only runner of git."""
+"""Runs git. No other module starts it."""
 
 from __future__ import annotations
 
 import os
+import re
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from boyscout.values import BoyscoutError
 
 FILE_MODES = ("100644", "100755")
 SUBMODULE_MODE = "160000"
+_NETWORK_SECONDS = 600
 _MAX_UNTRACKED_BYTES = 16 * 1024 * 1024
 
 
@@ -34,17 +36,32 @@ class Difference(NamedTuple):
 
 
 def git(
-    cwd: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), env: Mapping[str, str] | None = None
+    cwd: Path,
+    *args: str,
+    stdin: bytes = b"",
+    ok: tuple[int, ...] = (0,),
+    env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
 ) -> bytes:
     # Without GIT_OPTIONAL_LOCKS=0, commands that only read may still rewrite the index to refresh it.
-    environment = {**(os.environ if env is None else env), "GIT_OPTIONAL_LOCKS": "0"}
+    variables = {**(os.environ if env is None else env), "GIT_OPTIONAL_LOCKS": "0"}
     try:
-        done = subprocess.run(["git", *args], cwd=cwd, input=stdin, capture_output=True, env=environment)
+        done = subprocess.run(["git", *args], cwd=cwd, input=stdin, capture_output=True, env=variables, timeout=timeout)
     except FileNotFoundError as error:
         raise GitError("git is not on the PATH") from error
+    except subprocess.TimeoutExpired as error:
+        raise GitError(f"git {_subcommand(args)} did not finish in {timeout} seconds") from error
     if done.returncode not in ok:
-        raise GitError(f"git {args[0]} failed: {os.fsdecode(done.stderr).strip()}")
+        raise GitError(f"git {_subcommand(args)} failed: {os.fsdecode(done.stderr).strip()}")
     return done.stdout
+
+
+def _subcommand(args: Sequence[str]) -> str:
+    return next((word for word in args if not word.startswith("-") and "=" not in word), args[0])
+
+
+def is_object_id(name: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", name))
 
 
 @cache
@@ -75,6 +92,11 @@ def fields(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
+def _side(path: str, mode: str, blob: str) -> Entry | None:
+    """git gives a mode of zeros to the side on which a file does not exist."""
+    return Entry(path, mode, blob) if int(mode) else None
+
+
 def _is_worth_storing(file: Path) -> bool:
     """A data set or a video that lies in the working tree would only swell the repository."""
     return os.path.isfile(file) and os.access(file, os.R_OK) and file.stat().st_size <= _MAX_UNTRACKED_BYTES
@@ -100,6 +122,41 @@ class Repo(NamedTuple):
 
     def commit(self, revision: str) -> str | None:
         return self.line("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}", ok=(0, 1)) or None
+
+    def remotes(self) -> list[str]:
+        """The names of the remotes, with `origin` first."""
+        return sorted(self.line("remote").split(), key=lambda remote: remote != "origin")
+
+    def remote_branch(self, branch: str) -> str | None:
+        """The name under which this clone has a remote's branch, such as `origin/main` for `main`."""
+        for remote in self.remotes():
+            name = f"{remote}/{branch.removeprefix('refs/heads/')}"
+            if self.commit(name):
+                return name
+        return None
+
+    def resolve(self, name: str) -> str | None:
+        """The commit that a revision names, or else the tip of a remote's branch of that name."""
+        if commit := self.commit(name):
+            return commit
+        branch = self.remote_branch(name)
+        return self.commit(branch) if branch else None
+
+    def shallow_commits(self) -> frozenset[str]:
+        """The commits whose parents a shallow clone lacks."""
+        listing = self.common_dir / "shallow"
+        return frozenset(listing.read_text(encoding="ascii").split() if listing.exists() else ())
+
+    def run_online(self, *args: str, stdin: bytes = b"") -> bytes:
+        """Run a command that contacts a remote. Nobody is there to type a password."""
+        env = {**(self.env or os.environ), "GIT_TERMINAL_PROMPT": "0"}
+        return git(self.root, *args, stdin=stdin, env=env, timeout=_NETWORK_SECONDS)
+
+    def fetch(self, remote: str, *options: str, wanted: Iterable[str], settings: Sequence[str] = ()) -> None:
+        """Fetch these refspecs or objects, and nothing that the user's settings would add."""
+        only = ("--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no")
+        listing = os.fsencode("".join(f"{name}\n" for name in wanted))
+        self.run_online(*settings, "fetch", "--quiet", *only, *options, "--stdin", "--", remote, stdin=listing)
 
     def empty_tree(self) -> str:
         return self.line("hash-object", "-t", "tree", "--stdin")
@@ -132,8 +189,12 @@ class Repo(NamedTuple):
         """Every file of a tree, or of the index for None."""
         listing = self.run("ls-tree", "-r", "-z", tree) if tree else self.run("ls-files", "--stage", "-z")
         blob_column = 2 if tree else 1
-        rows = ((meta.split(), path) for meta, path in (row.split("\t", 1) for row in fields(listing)))
-        return [Entry(path, meta[0], meta[blob_column]) for meta, path in rows]
+        entries = []
+        for row in fields(listing):
+            details, path = row.split("\t", 1)
+            columns = details.split()
+            entries.append(Entry(path, columns[0], columns[blob_column]))
+        return entries
 
     def untracked(self) -> list[str]:
         """The working files that git neither tracks nor ignores, without those of nested repositories."""
@@ -178,16 +239,19 @@ class Repo(NamedTuple):
             new_path = next(records) if status[0] in "RC" else old_path
             if status == "U":
                 raise GitError(f"{new_path} has an unresolved merge conflict: resolve it and `git add` it")
-            before = Entry(old_path, old_mode, old_blob) if int(old_mode) else None
-            differences.append(Difference(before, Entry(new_path, new_mode, new_blob) if int(new_mode) else None))
+            differences.append(Difference(_side(old_path, old_mode, old_blob), _side(new_path, new_mode, new_blob)))
         return differences
 
     def sizes(self, names: Iterable[str]) -> dict[str, int]:
         """The size of each named blob that exists. A name is an id, or `revision:path`."""
         wanted = list(dict.fromkeys(names))
         rows = self._cat_file("--batch-check", wanted).split(b"\n")
-        headers = ((name, row.split()) for name, row in zip(wanted, rows, strict=False))
-        return {name: int(header[2]) for name, header in headers if header[1:2] == [b"blob"] and header[-1].isdigit()}
+        sizes = {}
+        for name, row in zip(wanted, rows, strict=False):
+            *_, kind, size = row.split()
+            if kind == b"blob" and size.isdigit():
+                sizes[name] = int(size)
+        return sizes
 
     def blobs(self, names: Iterable[str]) -> dict[str, bytes]:
         """The content of each named blob that exists."""
@@ -197,10 +261,34 @@ class Repo(NamedTuple):
         for name in wanted:
             start = output.index(b"\n", position) + 1
             *_, kind, size = output[position:start].split()
-            position = start + int(size) + 1 if size.isdigit() else start
-            if kind == b"blob" and size.isdigit():
+            position = start
+            if not size.isdigit():
+                continue
+            position += int(size) + 1
+            if kind == b"blob":
                 found[name] = output[start : position - 1]
         return found
 
     def _cat_file(self, mode: str, names: list[str]) -> bytes:
-        return self.run("cat-file", mode, stdin=os.fsencode("\n".join(names) + "\n")) if names else b""
+        if not names:
+            return b""
+        if len(names) > 1 and self.is_partial():
+            self._fetch_missing([name for name in names if is_object_id(name)])
+        return self.run("cat-file", mode, stdin=os.fsencode("\n".join(names) + "\n"))
+
+    def is_partial(self) -> bool:
+        """Whether this is a blobless or treeless clone, which downloads objects when they are read."""
+        return any((self.common_dir / "objects" / "pack").glob("*.promisor"))
+
+    def _fetch_missing(self, ids: list[str]) -> None:
+        """Download objects in one request, as git itself does for a diff. cat-file would make a request for each."""
+        options = ("--objects", "--no-walk", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
+        present = self.run("rev-list", *options, stdin="".join(f"{each}\n" for each in ids).encode())
+        missing = sorted(set(ids).difference(present.decode().split()))
+        if not missing:
+            return
+        promisors = self.line("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1))
+        for setting in promisors.split()[:1]:
+            remote = setting.removeprefix("remote.").removesuffix(".promisor")
+            no_negotiation = ("-c", "fetch.negotiationAlgorithm=noop")
+            self.fetch(remote, "--filter=blob:none", wanted=missing, settings=no_negotiation)

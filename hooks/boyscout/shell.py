@@ -1,4 +1,7 @@
-"""Command lines that work when a person pastes them."""
+"""Command lines that work when a person pastes them.
+
+Paths get forward slashes, which every shell on Windows takes. Git Bash would read a backslash as an escape.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from boyscout.config import under_runner
 
@@ -22,16 +25,22 @@ def own(*args: str) -> str:
 
     script = Path(sys.argv[0])
     if script.stem != "boyscout":
-        return line([sys.executable, "-m", "boyscout", *args])
-    return line(["boyscout" if shutil.which("boyscout") and not under_runner() else str(script.absolute()), *args])
+        return line([Path(sys.executable).as_posix(), "-m", "boyscout", *args])
+    if shutil.which("boyscout") and not under_runner():
+        return line(["boyscout", *args])
+    return line([script.absolute().as_posix(), *args])
 
 
 def git(root: Path, *args: str) -> str:
     """A git command whose paths start at the root. git and the runners move there from wherever the user stands."""
-    folders = (Path.cwd(), Path(os.environ.get("PWD") or root).resolve())
-    at_root = not os.environ.get("GIT_PREFIX") and all(folder == root for folder in folders)
-    return line(["git", *(() if at_root else ("-C", str(root))), *args])
+    users_folder = Path(os.environ.get("PWD") or root).resolve()
+    if Path.cwd() == users_folder == root and not os.environ.get("GIT_PREFIX"):
+        return line(["git", *args])
+    return line(["git", "-C", root.as_posix(), *args])
 
 
-def shown(path: Path, root: Path) -> str:
-    return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
+def shown(path: PurePath, root: PurePath) -> str:
+    """A path as a person would type it at the root."""
+    if path.is_relative_to(root):
+        path = path.relative_to(root)
+    return path.as_posix()

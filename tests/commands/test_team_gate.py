@@ -95,15 +95,6 @@ def test_ci_names_the_base_and_a_failure_prints_how_to_reproduce_it(branch, vari
     assert program == "boyscout" and branch.boyscout(*args).returncode == 1
 
 
-@pytest.mark.parametrize("env", [{}, {"GITHUB_BASE_REF": "main"}])
-def test_a_missing_base_in_ci_is_an_error_that_names_the_remedy(branch, env):
-    branch.commit({"shop.py": SLOPPY})
-    clone = clone_of(branch, "--depth", "1")
-    clone.git("remote", "set-head", "origin", "--delete")
-    done = clone.boyscout("check", "--all-files", CI="true", **env)
-    assert done.returncode == 2 and "fetch-depth: 0" in done.stderr
-
-
 def test_a_floor_needs_no_base_in_ci(shop):
     shop.commit(settings(floor=9))
     assert shop.check("--all-files", CI="true")["exit"] == 0

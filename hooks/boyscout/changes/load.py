@@ -46,42 +46,53 @@ class ChangeSet(NamedTuple):
 
 def load(repo: Repo, comparison: Comparison, file_filter: FileFilter, shard: Shard | None = None) -> ChangeSet:
     whole = comparison.kind == "working"
-    differences = [*comparison.differences, *(_unchanged(repo, comparison) if whole else ())]
-    present = {after.path for _, after in differences if after}
-    named = present if comparison.names is None else present & comparison.names
-    selected = {path for path in named if not shard or shard.holds(path)}
-    reasons = {entry: _reason_to_skip(entry, file_filter) for entry in _needed(differences, selected)}
-    code = [pair for pair in differences if reasons.get(pair.after or pair.before, "not needed") is None]
+    differences = list(comparison.differences)
+    if whole:
+        differences += _unchanged(repo, comparison)
+    selected = _selected(differences, comparison, shard or Shard())
+    code, skipped = _split_off_code(differences, selected, file_filter)
     if len(code) > MAX_FILES:
         raise BoyscoutError(f"{len(code):,} files are past the limit of {MAX_FILES:,} a run: use --shard or `exclude`")
     loader = _Loader(repo, code, whole)
     changes = tuple(filter(None, (loader.change(pair, file_filter) for pair in code)))
-    passed_over = (Skipped(entry.path, reason) for entry, reason in reasons.items() if entry and reason)
-    skipped = tuple(skip for skip in (*passed_over, *loader.skipped) if skip.path in selected)
+    skipped = [skip for skip in (*skipped, *loader.skipped) if skip.path in selected]
     judged = frozenset(selected - {skip.path for skip in skipped})
-    return ChangeSet(changes, judged, comparison.before, whole, skipped, frozenset(loader.oversized & selected))
+    return ChangeSet(changes, judged, comparison.before, whole, tuple(skipped), frozenset(loader.oversized & selected))
 
 
-def _needed(differences: Iterable[Difference], selected: set[str]) -> list[Entry | None]:
-    """Changed files are needed even if they are not selected, since code may have moved out of them."""
-    return [
-        after or before for before, after in differences if before is not after or (after and after.path in selected)
-    ]
+def _selected(differences: Iterable[Difference], comparison: Comparison, shard: Shard) -> set[str]:
+    present = {after.path for _, after in differences if after}
+    if comparison.names is not None:
+        present &= comparison.names
+    return set(filter(shard.holds, present))
 
 
-def _reason_to_skip(entry: Entry | None, file_filter: FileFilter) -> str | None:
-    return file_filter.reason_to_skip(entry.path) if entry and entry.mode in FILE_MODES else "not a regular file"
+def _split_off_code(
+    differences: Iterable[Difference], selected: set[str], file_filter: FileFilter
+) -> tuple[list[Difference], list[Skipped]]:
+    """Changed files are read even if they are not selected, since code may have moved out of them."""
+    code, skipped = [], []
+    for pair in differences:
+        entry = pair.after or pair.before
+        if not entry or (pair.before is pair.after and entry.path not in selected):
+            continue
+        if entry.mode not in FILE_MODES:
+            skipped.append(Skipped(entry.path, "not a regular file"))
+        elif reason := file_filter.reason_to_skip(entry.path):
+            skipped.append(Skipped(entry.path, reason))
+        else:
+            code.append(pair)
+    return code, skipped
 
 
 def _unchanged(repo: Repo, comparison: Comparison) -> list[Difference]:
-    """The tracked files that did not change, and as new files those that were named but are not tracked."""
+    """The tracked files that did not change, and as new files those that were named although git ignores them."""
     tracked = {entry.path: entry for entry in repo.entries(None)}
     changed = {entry.path for pair in comparison.differences for entry in pair if entry}
-    untracked = sorted((comparison.names or set()) - tracked.keys())
-    return [
-        *(Difference(entry, entry) for path, entry in tracked.items() if path not in changed),
-        *(Difference(None, Entry(path, FILE_MODES[0], "")) for path in untracked),
-    ]
+    differences = [Difference(entry, entry) for path, entry in tracked.items() if path not in changed]
+    for path in sorted((comparison.names or set()) - tracked.keys() - comparison.paths):
+        differences.append(Difference(None, Entry(path, FILE_MODES[0], "")))
+    return differences
 
 
 class _Loader:
@@ -90,15 +101,17 @@ class _Loader:
         self.from_disk = from_disk
         self.skipped: list[Skipped] = []
         self.oversized: set[str] = set()
-        changed = (pair for pair in differences if pair.before is not pair.after)
-        wanted = (entry.blob for pair in changed for entry in (pair[:1] if from_disk else pair) if entry)
+        wanted = []
+        for before, after in differences:
+            if before and before is not after:
+                wanted.append(before.blob)
+            if after and not from_disk:
+                wanted.append(after.blob)
         self.blobs = repo.blobs(blob for blob, size in repo.sizes(wanted).items() if size <= MAX_FILE_BYTES)
 
     def change(self, pair: Difference, file_filter: FileFilter) -> Change | None:
         before = self._before(pair, file_filter)
-        if not pair.after:
-            return Change(before, None) if before else None
-        after = self._after(pair.after)
+        after = self._after(pair.after) if pair.after else None
         if not after:
             return Change(before, None) if before else None
         if pair.before is pair.after or before == after:

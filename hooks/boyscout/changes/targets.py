@@ -9,7 +9,6 @@ from typing import NamedTuple
 from boyscout.changes import selection
 from boyscout.changes.file_filter import FileFilter
 from boyscout.changes.load import load
-from boyscout.changes.paths import tracked_names
 from boyscout.changes.scope import build_scope
 from boyscout.git import Repo
 from boyscout.records.cache import Cache
@@ -33,10 +32,10 @@ class Finder(NamedTuple):
         found = []
         for target in targets:
             path, _, name = target.partition("::")
-            outlines, why_not = self._outlines(tracked_names(self.repo, [path]))
+            outlines, why_not = self._outlines(selection.named_files(self.repo, [path]))
             units = [Origin(each, unit) for each in outlines for unit in each.units if _is_named(unit.name, name)]
             if not units:
-                cause = f"nothing there is called {name}" if outlines else why_not or "it holds no tracked code"
+                cause = f"nothing there is called {name}" if outlines else why_not or "it holds no code"
                 raise BoyscoutError(f"cannot improve {target}: {cause}")
             found += units
         return found

@@ -3,59 +3,44 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 from boyscout import config, reports
-from boyscout.changes import selection
 from boyscout.changes.load import ChangeSet, Shard, load
-from boyscout.changes.paths import tracked_names
-from boyscout.changes.selection import Comparison
+from boyscout.changes.selection import FETCH_HISTORY, Comparison
 from boyscout.commands import options
-from boyscout.commands.check import hook
+from boyscout.commands.check import hook, modes
 from boyscout.records import Records
 from boyscout.session import RunContext, open_run
-from boyscout.values import BoyscoutError
+from boyscout.values import BoyscoutError, Result
 
 _EXIT_CODES = {"pass": 0, "drop": 1, "restored": 1, "unjudged": 2}
-_NO_BASE = (
-    "there is no base to compare with. Pass --base BRANCH, having fetched it with its history "
-    "(`fetch-depth: 0` on GitHub, `GIT_DEPTH: 0` on GitLab), or set a `floor`"
-)
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*", metavar="FILE", help="judge only these files or folders")
-    parser.add_argument("--all-files", action="store_true", help="score every file, and compare with the base")
-    parser.add_argument("--worktree", action="store_true", help="judge the working files, untracked too, against HEAD")
-    parser.add_argument("--base", metavar="REF", help="the branch that working files are compared with")
-    parser.add_argument("--from-ref", metavar="A", help="judge the commits from the merge base with A ...")
-    parser.add_argument("--to-ref", metavar="B", help="... up to B; default: HEAD")
-    parser.add_argument("--shard", type=_shard, metavar="K/N", help="judge only the Kth of N shares of the files")
-    parser.add_argument("--no-refactor", action="store_true", help="on a drop, only print the checklist")
-    parser.add_argument("--wait", action="store_true", help="return only when the model's scores and findings are in")
-    parser.add_argument("--dry-run", action="store_true", help="show what would go to the model, and send nothing")
+    add = parser.add_argument
+    add("files", nargs="*", type=_not_empty, metavar="FILE", help="judge only these files or folders")
+    add("--all-files", action="store_true", help="score every file, and compare with the base")
+    add("--worktree", action="store_true", help="judge the working files, untracked ones too, against HEAD")
+    add("--branch", action="store_true", help="judge the commits that HEAD adds to the base")
+    add("--base", type=_not_empty, metavar="REF", help="default: the CI service's target, or the default branch")
+    add("--from-ref", type=_not_empty, metavar="A", help="judge the commits from the merge base with A ...")
+    add("--to-ref", type=_not_empty, metavar="B", help="... up to B; default: HEAD")
+    add("--shard", type=_shard, metavar="K/N", help="judge only the Kth of N shares of the files")
+    add("--no-refactor", action="store_true", help="on a drop, only print the checklist")
+    add("--wait", action="store_true", help="return only when the model's scores and findings are in")
+    add("--dry-run", action="store_true", help="show what would go to the model, and send nothing")
     options.add_deadline(parser)
     options.add_format(parser, reports.FORMATS)
+    add("--report", type=_report, action="append", metavar="FORMAT=FILE", help="also write this report; repeatable")
 
 
-def run(args: argparse.Namespace) -> int:
-    records = options.records_here()
-    comparison = _comparison(records, args)
-    # A branch must not loosen its own gate.
-    authority = comparison.authority if config.in_ci() else None
-    with open_run(records, args.deadline, comparison.before, authority) as context:
-        if comparison.kind == "working" and config.in_ci() and not (comparison.has_base or context.gate.settings.floor):
-            raise BoyscoutError(_NO_BASE)
-        changes = load(records.repo, comparison, context.gate.file_filter, args.shard)
-        if args.dry_run:
-            return _dry_run(context, changes)
-        wait = args.wait or context.settings.wait or config.in_ci() or args.format != "text"
-        result = hook.decide(context, comparison, changes, may_refactor=not args.no_refactor, wait=wait)
-    result = replace(result, named=bool(args.files) and not config.under_runner())
-    sys.stdout.write(reports.render(args.format, result, _history(records) if args.format == "html" else ()))
-    return _EXIT_CODES[result.verdict]
+def _not_empty(text: str) -> str:
+    if not text:
+        raise argparse.ArgumentTypeError("must not be empty. If it comes from a variable, that is not set")
+    return text
 
 
 def _shard(text: str) -> Shard:
@@ -65,24 +50,48 @@ def _shard(text: str) -> Shard:
     return Shard(int(number), int(total))
 
 
-def _comparison(records: Records, args: argparse.Namespace) -> Comparison:
-    repo, cache = records.repo, records.cache
-    if (args.to_ref and not args.from_ref) or (args.from_ref and (args.all_files or args.base)):
-        raise BoyscoutError("a range is --from-ref A [--to-ref B], with neither --all-files nor --base")
-    if args.worktree and (args.all_files or args.base or args.from_ref):
-        raise BoyscoutError("--worktree compares with HEAD, so it goes with none of --all-files, --base and --from-ref")
-    start = args.from_ref or os.environ.get("PRE_COMMIT_FROM_REF")
-    end = args.to_ref or os.environ.get("PRE_COMMIT_TO_REF") or "HEAD"
-    names = tracked_names(repo, args.files, end if start else None) if args.files else None
-    if args.worktree:
-        return selection.worktree(repo, names)
-    if args.all_files:
-        return selection.working(repo, args.base, names, cache)
-    if "PRE_COMMIT_REMOTE_NAME" in os.environ and not args.from_ref:
-        return selection.pushed(repo, start, end, names)
-    if start:
-        return selection.ranged(repo, start, end, names)
-    return selection.working(repo, args.base, names, cache) if args.base else selection.for_names(repo, names, cache)
+def _report(text: str) -> tuple[str, Path]:
+    format, _, file = text.partition("=")
+    if format not in reports.FORMATS or not file or Path(file).is_dir():
+        raise argparse.ArgumentTypeError(f"must be FORMAT=FILE, where FORMAT is one of {', '.join(reports.FORMATS)}")
+    return format, Path(file)
+
+
+def run(args: argparse.Namespace) -> int:
+    records = options.records_here()
+    plan = modes.plan(records, args)
+    for comparison in plan.comparisons:
+        if code := _check(records, comparison, args, plan.named):
+            return code
+    return 0
+
+
+def _check(records: Records, comparison: Comparison, args: argparse.Namespace, named: bool) -> int:
+    # A branch must not loosen its own gate.
+    authority = comparison.authority if config.in_ci() else None
+    with open_run(records, args.deadline, comparison.before, authority) as context:
+        _require_base(context, comparison)
+        changes = load(records.repo, comparison, context.gate.file_filter, args.shard)
+        if args.dry_run:
+            return _dry_run(context, changes)
+        wait = args.wait or context.settings.wait or config.in_ci() or args.format != "text" or bool(args.report)
+        result = hook.decide(context, comparison, changes, may_refactor=not args.no_refactor, wait=wait)
+    result = replace(result, named=named)
+    sys.stdout.write(_render(records, args.format, result))
+    for format, file in args.report or ():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(_render(records, format, result).encode("utf-8", "backslashreplace"))
+    return _EXIT_CODES[result.verdict]
+
+
+def _require_base(context: RunContext, comparison: Comparison) -> None:
+    """In CI the working files are HEAD's, so without a base only a floor could fail them."""
+    if comparison.kind == "working" and config.in_ci() and not (comparison.has_base or context.settings.floor):
+        raise BoyscoutError(f"there is no base to compare with. Pass --base BRANCH, or set a `floor`. {FETCH_HISTORY}")
+
+
+def _render(records: Records, format: str, result: Result) -> str:
+    return reports.render(format, result, _history(records) if format == "html" else ())
 
 
 def _dry_run(context: RunContext, changes: ChangeSet) -> int:
