@@ -28,6 +28,11 @@ def material(request):
     return request["messages"][1]["content"]
 
 
+def version(request, letter):
+    """The code that only one version of a comparison has."""
+    return "\n".join(code for _, code in re.findall(rf"(?ms)^Version {letter}:\n(`+)\n(.*?)\n\1$", material(request)))
+
+
 def schema_of(request):
     return request["response_format"]["json_schema"]["schema"]["properties"]
 
@@ -56,15 +61,19 @@ class Scripted:
 
     def assessment(self, request):
         return {
-            "rationale": dict.fromkeys(schema_of(request)["rationale"]["properties"], "fine"),
             "issues": _issues(request, material(request), self.severity),
             "bugs": [{"file": "", "quote": q, "problem": "It may fail."} for q in _quotes(material(request), "risky")],
         }
 
     def comparison(self, request):
-        a, b = (_issues(request, text, self.severity) for text in material(request).split("# Version ")[1:])
-        better = "tie" if len(a) == len(b) else "A" if len(a) < len(b) else "B"
-        return {"differences": "", "better": better, "issues": {"tie": [], "A": b, "B": a}[better]}
+        answer = self.preference(request)
+        worse = {"tie": "", "A": version(request, "B"), "B": version(request, "A")}[answer["better"]]
+        issues = [{**issue, "changes_behaviour": False} for issue in _issues(request, worse, self.severity)]
+        return {**answer, "issues": issues}
+
+    def preference(self, request):
+        a, b = (len(_quotes(version(request, letter), "clumsy")) for letter in "AB")
+        return {"differences": "", "better": "tie" if a == b else "A" if a < b else "B"}
 
     def refactoring(self, request):
         return {"edits": [MENDING], "bugs": []}

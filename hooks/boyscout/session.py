@@ -5,40 +5,52 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout import config, rubric
+from boyscout.changes.file_filter import FileFilter
 from boyscout.changes.scope import Scope
-from boyscout.config import Reader, Settings
+from boyscout.config import Settings
 from boyscout.gate import Gate
 from boyscout.git import Repo
 from boyscout.judges.builtin import BuiltinJudge
+from boyscout.judges.model import ModelJudge
+from boyscout.judges.model.briefing import Briefing, conventions, examples
 from boyscout.llm.budget import NOTHING, Budget, total
-from boyscout.llm.requests import endpoint
+from boyscout.llm.requests import endpoint, is_cli
 from boyscout.records import Records
 from boyscout.redact import mask
-from boyscout.syntax.secrets import masked_text
-from boyscout.values import Source, Usage, digest
+from boyscout.rubric import Rubrics
+from boyscout.values import BoyscoutError, Source, Usage, digest
 
 if TYPE_CHECKING:
-    from boyscout.judges.model import ModelJudge
     from boyscout.llm.client import Model
 
 _SECONDS_BETWEEN_CALLS = 5
 
 
+class Setup(NamedTuple):
+    """All that a run reads from its surroundings, so that a worker can go on with the run once they have changed."""
+
+    settings: Settings
+    rubrics: Rubrics
+    model: str | None
+    briefing: Briefing
+    notices: tuple[str, ...]
+    started: float
+    spent: Usage
+    """What the runner's earlier calls used of the budget."""
+
+
 @dataclass(frozen=True)
 class RunContext:
+    setup: Setup
     gate: Gate
     records: Records
     budget: Budget
-    model: Model | None = None
-    conventions: str = ""
-    """The project's written style guide, where a model is in force."""
-    notices: tuple[str, ...] = ()
 
     @property
     def repo(self) -> Repo:
@@ -46,7 +58,20 @@ class RunContext:
 
     @property
     def settings(self) -> Settings:
-        return self.gate.settings
+        return self.setup.settings
+
+    @property
+    def model(self) -> Model | None:
+        return self.gate.model.model if self.gate.model else None
+
+    @property
+    def conventions(self) -> str:
+        """The project's written style guide, where a model is in force."""
+        return self.setup.briefing.conventions
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return self.setup.notices
 
 
 @contextmanager
@@ -54,62 +79,85 @@ def open_run(
     records: Records, deadline: float | None = None, before: str | None = None, authority: str | None = None
 ) -> Iterator[RunContext]:
     """Conventions come from the tree `before`, and settings from the tree `authority`, or else the working one."""
+    setup = _read_setup(records, deadline, before, authority)
+    with resume_run(records, setup) as context:
+        yield context
+    if config.under_runner():
+        spent = total(setup.spent, context.budget.usage)
+        records.cache.put(_runner_key(), {"started": setup.started, "ended": time.time(), "spent": spent})
+    records.cache.prune()
+
+
+@contextmanager
+def resume_run(records: Records, setup: Setup) -> Iterator[RunContext]:
+    settings = setup.settings
+    elapsed = time.time() - setup.started
+    budget = Budget(settings.budget_usd, settings.budget_tokens, settings.seconds, setup.spent, elapsed)
+    gate = Gate(settings, setup.rubrics, records, BuiltinJudge(setup.rubrics, records.cache, records.repo))
+    if not setup.model:
+        yield RunContext(setup, gate, records, budget)
+        return
+    from boyscout.llm.client import Model
+
+    read = partial(_read_related, records.repo, FileFilter(settings.exclude, setup.rubrics, True))
+    with closing(Model(setup.model, budget, records.cache, settings.reasoning_effort)) as model:
+        judge = ModelJudge(model, budget, records.cache, setup.rubrics, setup.briefing, settings.request_size, read)
+        yield RunContext(setup, replace(gate, model=judge), records, budget)
+
+
+def _read_setup(records: Records, deadline: float | None, before: str | None, authority: str | None) -> Setup:
+    started, spent = _runners_share(records)
     repo = records.repo
     working = config.folder_reader(repo.root)
-    earlier = config.tree_reader(repo, before) if before else working
     read = config.tree_reader(repo, authority) if authority else working
     settings = config.load(read, records.cache)
     settings = settings._replace(deadline=deadline or settings.seconds)
     rubrics = replace(rubric.load(settings.rubric, read, records.cache), ignore=settings.ignore)
-    name, notices = _model_name(settings)
-    gate = Gate(settings, rubrics, records.cache, BuiltinJudge(rubrics, records.cache, repo))
-    with _budget(settings, records) as budget:
-        context = RunContext(gate, records, budget, notices=notices)
-        if name:
-            judge = _model_judge(name, context, read, earlier)
-            gate = replace(gate, model=judge)
-            context = replace(context, gate=gate, model=judge.model, conventions=judge.briefing.conventions)
-        yield context
-    records.cache.prune()
+    model, notices = _model_name(repo, settings)
+    briefing = Briefing()
+    if model:
+        earlier = config.tree_reader(repo, before) if before else working
+        briefing = Briefing(conventions(earlier, settings.conventions), examples(read))
+    return Setup(settings, rubrics, model, briefing, notices, started, spent)
 
 
-def _model_name(settings: Settings) -> tuple[str | None, tuple[str, ...]]:
-    name = os.environ.get("BOYSCOUT_MODEL", "").strip() or settings.model
-    if name and settings.endpoint and settings.endpoint.strip().rstrip("/") != endpoint():
-        mismatch = f"this repository's code is meant for {settings.endpoint}, and OPENAI_BASE_URL does not name that"
-        return None, (mask(f"The model was not used: {mismatch}. The built-in judge decided alone."),)
-    return name, ()
+def _model_name(repo: Repo, settings: Settings) -> tuple[str | None, tuple[str, ...]]:
+    """The model in force, and a notice if one was named and cannot be used."""
+    if settings.model and is_cli(settings.model):
+        raise BoyscoutError(
+            f"a repository's settings cannot name {settings.model}, which would run on each user's own login. "
+            f"Remove `model`; whoever wants it can run `git config boyscout.model {settings.model}`"
+        )
+    name = os.environ.get("BOYSCOUT_MODEL", "").strip() or repo.line("config", "boyscout.model", ok=(0, 1))
+    name = name or settings.model or ""
+    if not name or not settings.endpoint:
+        return name or None, ()
+    if not is_cli(name) and settings.endpoint.strip().rstrip("/") == endpoint():
+        return name, ()
+    other = f"{name} would send it elsewhere" if is_cli(name) else "OPENAI_BASE_URL does not name that"
+    mismatch = f"this repository's code is meant for {settings.endpoint}, and {other}"
+    return None, (mask(f"The model was not used: {mismatch}. The built-in judge decided alone."),)
 
 
-def _model_judge(name: str, context: RunContext, read: Reader, earlier: Reader) -> ModelJudge:
-    # These bring in pydantic, which a run without a model does not need.
-    from boyscout.judges.model import ModelJudge, briefing
-    from boyscout.llm.client import Model
+def _read_related(repo: Repo, file_filter: FileFilter, scope: Scope, path: str) -> Source | None:
+    from boyscout.syntax.secrets import masked_text
 
-    settings = context.gate.settings
-    told = briefing.Briefing(briefing.conventions(earlier, settings.conventions), briefing.examples(read))
-    model = Model(name, context.budget, context.records.cache)
-    return ModelJudge(model, context.gate.rubrics, told, settings.request_size, partial(_read_related, context))
-
-
-def _read_related(context: RunContext, scope: Scope, path: str) -> Source | None:
-    if context.gate.file_filter.reason_to_skip(path):
+    if file_filter.reason_to_skip(path):
         return None
     edited = (edit.after.source for edit in scope.edits if edit.after and edit.path == path)
-    source = next(edited, None) or Source(path, config.tree_reader(context.repo, scope.base)(path) or b"")
+    source = next(edited, None) or Source(path, config.tree_reader(repo, scope.base)(path) or b"")
     # A secret is known by what stands around it, so the file is masked before it is cut.
     return Source(path, masked_text(source).encode())
 
 
-@contextmanager
-def _budget(settings: Settings, records: Records) -> Iterator[Budget]:
+def _runner_key() -> str:
+    return digest("runner", str(os.getppid()))
+
+
+def _runners_share(records: Records) -> tuple[float, Usage]:
     """A runner splits a long list of files over several calls, one straight after another. They share the budget."""
-    key = digest("runner", str(os.getppid()))
-    last = records.cache.get(key) if config.under_runner() else None
-    started, spent = time.time(), NOTHING
-    if last and started - last["ended"] < _SECONDS_BETWEEN_CALLS:
-        started, spent = last["started"], Usage(*last["spent"])
-    budget = Budget(settings.budget_usd, settings.budget_tokens, settings.seconds, spent, time.time() - started)
-    yield budget
-    if config.under_runner():
-        records.cache.put(key, {"started": started, "ended": time.time(), "spent": total(spent, budget.usage)})
+    now = time.time()
+    last = records.cache.get(_runner_key()) if config.under_runner() else None
+    if last and now - last["ended"] < _SECONDS_BETWEEN_CALLS:
+        return last["started"], Usage(*last["spent"])
+    return now, NOTHING

@@ -94,6 +94,11 @@ class Issue:
     changes_behaviour: bool = False
     """Whether mending it changes what the code does, so that it is for the author and not for a refactorer."""
 
+    @property
+    def topic(self) -> tuple[str, str, str]:
+        """Two judges, or two answers of one, that agree on this are taken to speak of the same problem."""
+        return self.path, self.unit, self.criterion
+
 
 @dataclass(frozen=True)
 class Finding:

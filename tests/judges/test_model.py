@@ -4,10 +4,14 @@ import pytest
 
 from tests.endpoint import Raw, in_turn, prompt
 from tests.samples import CLEAN, GOOD, SLOPPY, settings
-from tests.scripted import CLUMSY, CLUMSY_TESTS, MENDING, Scripted, asked, material
+from tests.scripted import CLUMSY, CLUMSY_TESTS, MENDING, Scripted, asked, material, version
 
 SECRET = "sk-proj-Zq81mT4vXb92LkP0aa7Yc3Rr5"
 EDITED = CLEAN.replace("    return sum", "    clumsy = sum") + "    return clumsy\n"
+
+
+def named(model, name):
+    return [request for request, reply in zip(model.requests, asked(model), strict=True) if reply == name]
 
 
 def test_the_judge_is_blind(shop, model, tmp_path):
@@ -18,14 +22,13 @@ def test_the_judge_is_blind(shop, model, tmp_path):
         shop.git("commit", "-q", "--allow-empty", "-m", "a telling message")
         shop.stage({"shop.py": after})
         shop.check("--no-refactor", BOYSCOUT_CACHE=str(tmp_path / str(number)))
-        sent.append(
-            [request for request, name in zip(model.requests, asked(model), strict=True) if name == "Assessment"]
-        )
-    first, second = (sorted(map(str, requests)) for requests in (sent[0], sent[1][2:]))
-    assert first == second and len(set(first)) == 2
+        sent.append(model.requests[4 * number :])
+    first, second = (sorted(map(str, requests)) for requests in sent)
+    assert first == second and len(set(first)) == 4
+    for request in named(model, "Assessment"):
+        assert ("return sum" in prompt(request)) != ("return clumsy" in prompt(request))
     for request in sent[0]:
         assert [message["role"] for message in request["messages"]] == ["system", "user"]
-        assert ("return sum" in prompt(request)) != ("return clumsy" in prompt(request))
         assert not re.search(r"(?i)\b(before|after|diff|commit|staged|score|threshold|telling)\b", prompt(request))
 
 
@@ -33,8 +36,34 @@ def test_a_drop_is_confirmed_in_both_orders(shop, model):
     shop.stage({"shop.py": EDITED})
     report = shop.check("--no-refactor")
     assert (report["verdict"], report["issues"][0]["line"]) == ("drop", 2)
-    assert asked(model) == ["Assessment"] * 2 + ["Comparison"] * 2
-    assert sorted("clumsy" in material(r).partition("# Version B")[2] for r in model.requests[2:]) == [False, True]
+    assert sorted(asked(model)) == ["Assessment"] * 2 + ["Comparison"] * 2
+    assert sorted("clumsy" in version(request, "B") for request in named(model, "Comparison")) == [False, True]
+
+
+def test_a_comparison_shows_shared_code_once(shop, model):
+    steps = "".join(f"    log.step_{number}()\n" for number in range(10))
+    shop.commit({"shop.py": f"def ship(log):\n{steps}    return 1\n"})
+    shop.stage({"shop.py": f"def ship(log):\n{steps}    return 2\n"})
+    shop.check()
+    for request in named(model, "Comparison"):
+        assert material(request).count("step_5") == 1
+        assert {version(request, "A"), version(request, "B")} == {"    return 1", "    return 2"}
+
+
+def test_a_function_is_scored_once_however_many_commits_it_is_in(shop, model):
+    shop.stage({"shop.py": EDITED + GOOD.removeprefix(CLEAN)})
+    shop.check("--no-refactor")
+    shop.git("commit", "-qm", "edit")
+    model.requests.clear()
+    shop.stage({"shop.py": GOOD})
+    (file,) = shop.check()["files"]
+    assert not named(model, "Assessment") and file["before"]["readability"] < file["after"]["readability"]
+
+
+def test_a_comparison_needs_a_suspect_to_block(shop, model):
+    model.script = Scripted(Assessment={"issues": [], "bugs": []})
+    shop.stage({"shop.py": EDITED})
+    assert shop.check()["verdict"] == "pass"
 
 
 @pytest.mark.parametrize("better", ["A", "B", "tie"])
@@ -44,11 +73,11 @@ def test_a_tie_or_a_preference_for_one_position_passes(shop, model, better):
     assert shop.check()["verdict"] == "pass"
 
 
-def test_no_suspect_takes_one_step_and_a_second_run_none(shop, model):
+def test_a_second_run_asks_nothing(shop, model):
     model.script = Scripted(severity="nit")
     shop.stage({"shop.py": EDITED})
     assert [shop.check()["verdict"] for _ in range(2)] == ["pass", "pass"]
-    assert asked(model) == ["Assessment"] * 2
+    assert len(model.requests) == 4
 
 
 def test_moved_removed_and_reformatted_code_is_not_sent(shop, model):
@@ -74,12 +103,11 @@ def test_the_built_in_judges_new_issues_are_suspects_too(shop, model):
     assert shop.check()["verdict"] == "pass" and asked(model).count("Comparison") == 2
 
 
-@pytest.mark.parametrize(("second", "verdict"), [("major", "drop"), ("minor", "pass")])
-def test_a_new_file_is_a_drop_only_if_a_second_judge_agrees(shop, model, second, verdict):
-    judges = iter([Scripted("major"), Scripted(second)])
-    model.script = lambda request: next(judges)(request)
+@pytest.mark.parametrize(("severity", "verdict"), [("major", "drop"), ("minor", "pass")])
+def test_a_blemish_in_a_new_file_is_no_drop(shop, model, severity, verdict):
+    model.script = Scripted(severity)
     shop.stage({"twice.py": CLUMSY.removeprefix(CLEAN)})
-    assert shop.check("--no-refactor")["verdict"] == verdict and len(model.requests) == 2
+    assert shop.check("--no-refactor")["verdict"] == verdict
 
 
 def test_a_language_with_no_grammar_goes_to_the_model(shop, model):
@@ -105,8 +133,8 @@ def test_a_large_scope_is_split_and_never_cut(shop, model):
     shop.commit(settings(request_size=1000))
     shop.stage({"shop.py": CLEAN + "".join(f"\n\ndef rate_{n}(base):\n    return base.step_{n}\n" for n in range(80))})
     shop.check()
-    sent = "".join(map(material, model.requests))
-    assert len(model.requests) > 2 and all(sent.count(f"base.step_{n}\n") == 1 for n in range(80))
+    sent = "".join(map(material, named(model, "Assessment")))
+    assert len(named(model, "Assessment")) > 2 and all(sent.count(f"base.step_{n}\n") == 1 for n in range(80))
 
 
 @pytest.mark.parametrize("reply", ["I would rather not.", Raw(401, {"error": {"message": "no"}})])
@@ -134,7 +162,7 @@ def test_all_files_resumes_from_the_cache_after_a_spent_budget(shop, model):
 
 
 def test_the_calls_of_one_runner_share_a_budget(shop, model):
-    shop.commit(settings(budget_tokens=3000))
+    shop.commit(settings(budget_tokens=6000))
     names = [f"part{number}.py" for number in range(4)]
     shop.stage({name: f"RATE_{name[4]} = 1\n" for name in names})
     notices = [shop.check(name, PRE_COMMIT="1")["notices"] for name in names]
@@ -153,9 +181,9 @@ def test_a_key_alone_or_another_endpoint_sends_nothing(shop, model):
 def test_a_dry_run_shows_what_would_be_sent_and_sends_nothing(shop, model):
     shop.stage({"shop.py": EDITED})
     shown = shop.boyscout("check", "--dry-run").stdout
-    assert not model.requests and "2 calls" in shown
+    assert not model.requests and "4 calls" in shown
     shop.check("--no-refactor")
-    assert all(material(request) in shown for request in model.requests[:2])
+    assert all(material(request) in shown for request in model.requests)
 
 
 def test_secrets_stay_on_the_machine_and_in_the_code(shop, model):
@@ -190,7 +218,12 @@ def test_after_an_edit_only_the_edited_code_can_add_to_the_checklist(shop, model
         remark = {"file": "", "quote": "return not items", "problem": "", "suggestion": ""}
         return {**reply, "issues": [*reply["issues"], {**remark, "criterion": "idiom", "severity": "major"}]}
 
-    model.script = Scripted(Assessment=fussier, Comparison=lambda _: pytest.fail("unedited code was doubted again"))
+    def objecting(request):
+        worse = "B" if "RATE" in version(request, "B") else "A"
+        issues = [{**issue, "changes_behaviour": False} for issue in fussier(request)["issues"]]
+        return {"differences": "", "better": "B" if worse == "A" else "A", "issues": issues}
+
+    model.script = Scripted(Assessment=fussier, Comparison=objecting)
     shop.stage({"shop.py": shop.read("shop.py") + "\n\nRATE = 2\n"})
     assert [issue["unit"] for issue in shop.check("--no-refactor")["issues"] if issue["blocking"]] == ["double"]
     shop.stage({"shop.py": shop.read("shop.py").replace(MENDING["old"], MENDING["new"])})
@@ -268,3 +301,15 @@ def test_a_repair_that_could_not_be_judged_is_still_offered(shop, model):
     model.script = Scripted()
     shop.shell(next(step for step in report["next_steps"] if "--deadline" in step) + " || exit 0")
     assert MENDING["new"] in shop.read("shop.py") and asked(model).count("Refactoring") == 1
+
+
+def test_a_user_chooses_a_model_in_gits_settings_and_the_environment_overrides_it(shop, model):
+    shop.git("config", "boyscout.model", "lasting")
+    shop.stage({"shop.py": GOOD})
+    assert (shop.check(BOYSCOUT_MODEL="")["judge"], shop.check()["judge"]) == ("lasting", "scripted")
+
+
+def test_a_repository_cannot_name_an_agents_program(shop):
+    shop.stage({"shop.py": GOOD, **settings(model="cli:claude", endpoint="https://api.openai.com/v1")})
+    done = shop.boyscout("check")
+    assert done.returncode == 2 and "git config boyscout.model cli:claude" in done.stderr

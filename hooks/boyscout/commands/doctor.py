@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from boyscout.commands.init import installing
 from boyscout.config import HOOK_SECONDS, Settings
 from boyscout.languages import language_of
 from boyscout.llm.budget import Exhausted
-from boyscout.llm.requests import ModelFailure, endpoint
+from boyscout.llm.requests import ModelFailure
 from boyscout.records.cache import Cache
 from boyscout.redact import mask
 from boyscout.repair import refactorers
@@ -86,15 +86,17 @@ def _judge(context: RunContext) -> str:
     judge = context.gate.model
     if not judge:
         return "built-in, with no endpoint: nothing leaves this machine"
+    from boyscout.judges.model.scoring import assess
     from boyscout.llm.client import Model
 
-    name, started = f"{judge.model.name} at {endpoint()}", time.monotonic()
+    effort = context.settings.reasoning_effort
+    name, started = f"{judge.model.name} at {judge.model.location}", time.monotonic()
     outline = plain_outline(_SAMPLE)
     # A cached reply would say nothing of the endpoint.
     with tempfile.TemporaryDirectory(prefix="boyscout-") as folder:
         try:
-            uncached = Model(judge.model.name, context.budget, Cache(Path(folder)))
-            replace(judge, model=uncached).assess([(Excerpt(outline, outline.units),)])
+            with closing(Model(judge.model.name, context.budget, Cache(Path(folder)), effort)) as uncached:
+                assess(replace(judge, model=uncached), (Excerpt(outline, outline.units),))
         except ModelFailure as failure:
             raise Stopped(f"{name}: {failure}") from failure
     return f"{name} judged a sample in {time.monotonic() - started:.1f} s; the built-in judge runs too"

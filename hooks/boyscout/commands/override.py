@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import json
 
 from boyscout.changes.load import ChangeSet
 from boyscout.changes.scope import build_scope
 from boyscout.commands import options
 from boyscout.judges.model import views
-from boyscout.judges.model.briefing import EXAMPLES_FILE, Example
+from boyscout.judges.model.briefing import EXAMPLES_FILE
 from boyscout.records import Records, opinions
 from boyscout.records.files import replace
 from boyscout.records.journal import Entry
@@ -55,7 +56,7 @@ def export(records: Records, about: Entry) -> None:
     # Ordered by their content, so that neither place tells which version is newer.
     a, b = sorted((before, after), key=digest)
     better = "tie" if said["verdict"] == "pass" else "A" if a == before else "B"
-    line = Example.model_validate({"a": a, "b": b, "better": better, "why": said["reason"]}).model_dump_json().encode()
+    line = json.dumps({"a": a, "b": b, "better": better, "why": said["reason"]}, separators=(",", ":")).encode()
     file = records.repo.root / EXAMPLES_FILE
     if file.is_symlink():
         raise BoyscoutError(f"{EXAMPLES_FILE} is a symbolic link, which boyscout does not write through")
@@ -75,7 +76,7 @@ def _versions(records: Records, about: Entry) -> tuple[str, str]:
     scope = build_scope(ChangeSet(changes, frozenset(change.path for change in changes), ""), records.cache)
     if not scope.judged:
         raise BoyscoutError("it cannot be exported: an example needs a staged or committed edit to an existing file")
-    (pair,) = views.comparisons(scope.judged, (), limit=sum(map(len, blobs.values())))
+    pair = views.with_surroundings(views.sides(scope.judged), scope.judged)
     before, after = ("\n\n".join(excerpt.code for excerpt in view) for view in pair)
     if max(len(before), len(after)) > _MAX_CHARACTERS:
         raise BoyscoutError(f"it cannot be exported: its code is past an example's {_MAX_CHARACTERS:,} characters")

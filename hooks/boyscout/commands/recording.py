@@ -38,12 +38,12 @@ def journal(records: Records, comparison: Comparison, decision: Decision, result
         "check",
         result.verdict,
         f"{result.compared}; {counts}; judge: {result.judge}",
-        ruled=decision.result.verdict,
+        ruled=decision.by_judges.verdict,
         fingerprint=decision.scope.fingerprint,
         mean=summary.mean([score for file in result.files for score in file.after.values()]),
         usage=result.usage._asdict(),
-        checklist=items(decision.result.checklist),
-        keys=overrides.keys(decision),
+        checklist=items(decision.by_judges.checklist),
+        keys=overrides.keys(decision.scope, decision.by_judges.checklist),
         remarks=[mask(remark) for remark in (*result.notices, result.repair) if remark],
         allowances=allowed(result.allowances),
         findings=[finding.id for finding in result.new_findings],
@@ -65,7 +65,7 @@ def items(issues: Sequence[Issue]) -> list[dict[str, object]]:
 
 def _versions(comparison: Comparison, decision: Decision) -> list[dict[str, str]]:
     """The blobs from which an override can be exported. A working file is no blob."""
-    paths = {each.path for each in decision.result.checklist} or {file.path for file in decision.result.files}
+    paths = {each.path for each in decision.by_judges.checklist} or {file.path for file in decision.result.files}
     pairs = comparison.differences if comparison.kind != "working" else ()
     edited = [(before, after) for before, after in pairs if before and after and after.path in paths]
     return [{"path": after.path, "before": before.blob, "after": after.blob} for before, after in edited[:_FILES_KEPT]]

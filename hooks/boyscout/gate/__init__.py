@@ -1,33 +1,39 @@
-"""Decides whether a change lowered quality: skip, score, suspect, confirm."""
+"""The only place where a verdict is made."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from boyscout.changes.file_filter import FileFilter
-from boyscout.changes.load import ChangeSet
+from boyscout.changes.load import ChangeSet, load
+from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope, build_scope
-from boyscout.config import Settings, in_ci
-from boyscout.gate import allow_comments
+from boyscout.changes.selection import Comparison
+from boyscout.config import Settings
+from boyscout.gate import allow_comments, overrides, results, retries
 from boyscout.judges.base import Judge, Review
 from boyscout.judges.builtin import CRITERIA
 from boyscout.llm.budget import Exhausted
-from boyscout.llm.requests import ModelFailure, endpoint
+from boyscout.llm.requests import ModelFailure, Request
+from boyscout.records import Records
 from boyscout.records.cache import Cache
-from boyscout.rubric import Rubrics, scores
-from boyscout.values import FileScore, Issue, Judgment, Result, Skipped, Verdict, digest
+from boyscout.rubric import Rubrics
+from boyscout.values import Finding, Issue, Judgment, Result, digest
 
 if TYPE_CHECKING:
-    from boyscout.gate.retries import Retries
     from boyscout.judges.model import ModelJudge
+    from boyscout.judges.model.views import View
+
+_TRIAL = 'This change would have been stopped, but `block_on` is "never".'
 
 
 class Decision(NamedTuple):
     result: Result
     scope: Scope
+    by_judges: Result
+    """The result before people's overrides and `block_on = "never"` had their say."""
     failure: str = ""
     """Why the model could not judge, where it was meant to."""
 
@@ -36,23 +42,86 @@ class Decision(NamedTuple):
 class Gate:
     settings: Settings
     rubrics: Rubrics
-    cache: Cache
+    records: Records
     builtin: Judge
     model: ModelJudge | None = None
 
-    def decide(self, changes: ChangeSet, attempts: Retries | None = None) -> Decision:
-        found = build_scope(changes, self.cache)
-        reviews = _without_allowed(self.builtin.score(found))
-        failure = ""
+    def decide(self, changes: ChangeSet, comparison: Comparison | None = None) -> Decision:
+        """Give the comparison where somebody waits to commit or push.
+
+        A merge then answers only for its own part, earlier attempts count, and `block_on = "never"` lets all pass.
+        """
+        *_, decision = self.decisions(changes, comparison)
+        return decision
+
+    def decisions(self, changes: ChangeSet, comparison: Comparison | None = None) -> Iterator[Decision]:
+        """The decision as soon as it is certain, and then, if its scores were still pending, again with them."""
+        scope = build_scope(changes, self.cache)
+        for result, failure in self._judge(scope, self._retries(scope, comparison)):
+            if comparison and comparison.other_parents:
+                if result.pending:
+                    continue
+                result = self._of_merge(result, changes, comparison)
+            final = overrides.applied(self.records, scope, result)
+            if comparison and final.is_drop and self.settings.block_on == "never":
+                final = replace(final, verdict="pass", notices=(*final.notices, _TRIAL))
+            yield Decision(final, scope, result, failure)
+
+    def recheck(self, changes: ChangeSet, checklist: Sequence[Issue], earlier: ChangeSet | None = None) -> list[Issue]:
+        """What is still open after an attempt to mend a checklist. Raises ModelFailure or Exhausted.
+
+        `earlier` is the change as it was before the attempt. With it, the attempt also answers for debt of its own.
+        """
+        left = self.without_model().decide(changes).result.checklist
+        if not self.model:
+            listed = {(item.path, item.check) for item in checklist}
+            return [item for item in left if (item.path, item.check) in listed or not item.changes_behaviour]
+        from boyscout.gate.with_model import recheck
+
+        still_open = recheck(self.model, changes, checklist, earlier)
+        if earlier:
+            known = {(issue.path, issue.check) for issue in self.without_model().decide(earlier).result.issues}
+            still_open += [item for item in left if (item.path, item.check) not in known]
+        return still_open
+
+    def accept(self, changes: ChangeSet) -> None:
+        """Let this change pass at once when it is committed, alone or on top of other accepted ones."""
+        retries.accept(self.cache, self.fingerprint, build_scope(changes, self.cache))
+
+    def score(self, view: View, base: str) -> Judgment:
+        """What the judges say of some code as it stands. `base` is the tree that holds the rest of the project."""
+        edits = tuple(Edit(excerpt.outline, excerpt.outline) for excerpt in view)
+        issues: list[Issue] = []
+        findings: list[Finding] = []
+        units = {excerpt.path: excerpt.units for excerpt in view}
+        for review in self.builtin.score(Scope(edits, edits, base, whole=True)):
+            lines = {line for unit in units[review.edit.path] for line in range(unit.start, unit.end + 1)}
+            issues += [issue for issue in review.after.issues if issue.line in lines]
+            findings += [finding for finding in review.after.findings if finding.line in lines]
+        judgment = Judgment(tuple(issues), tuple(findings))
         if self.model:
-            try:
-                return Decision(self._with_model(self.model, found, reviews, attempts), found)
-            except (ModelFailure, Exhausted) as error:
-                failure = str(error).rstrip(".")
-        suspects = self.blocking_issues(issue for review in reviews for issue in review.after.issues if issue.new)
-        checklist = self.builtin.confirm(found, suspects) if suspects else []
-        result = replace(self, model=None)._result(found, reviews, checklist)
-        return Decision(_after_failure(result, failure) if failure else result, found, failure)
+            from boyscout.judges.model.scoring import assess
+
+            judgment = results.both(assess(self.model, view), judgment)
+        for excerpt in view:
+            judgment = judgment._replace(issues=allow_comments.not_allowed(judgment.issues, excerpt.outline))
+        return judgment
+
+    def requests(self, changes: ChangeSet) -> list[Request[Any]]:
+        """All that `decide` would send to the model."""
+        if not self.model:
+            return []
+        from boyscout.gate.with_model import Round
+
+        scope = build_scope(changes, self.cache)
+        return Round(self, self.model, scope, self._suspects(self._by_builtin(scope)), retries.Retries(scope)).requests
+
+    def without_model(self) -> Gate:
+        return replace(self, model=None)
+
+    @property
+    def cache(self) -> Cache:
+        return self.records.cache
 
     @property
     def file_filter(self) -> FileFilter:
@@ -65,127 +134,70 @@ class Gate:
     @property
     def fingerprint(self) -> str:
         """Names all that a verdict depends on, other than the code and the time allowed."""
-        model = (self.model.model.name, endpoint(), self.model.briefing) if self.model else None
+        model = (self.judge_name, self.model.model.location, self.model.briefing) if self.model else None
         return digest(repr((self.settings._replace(deadline=None), self.rubrics, model)))
 
     def criteria(self, path: str) -> list[str]:
         """Those that a judge in force has evidence for: a team's own criteria need a model."""
         return [name for name in self.rubrics.for_path(path).criteria if self.model or name in CRITERIA]
 
-    def _with_model(self, model: ModelJudge, found: Scope, builtin: list[Review], attempts: Retries | None) -> Result:
-        scope = found
-        reviews = _merged(_without_allowed(model.score(scope)), builtin)
-        outlines = {edit.path: edit.after for edit in scope.judged}
-
-        def confirm(doubts: Sequence[Issue]) -> list[Issue]:
-            return self.blocking_issues(model.confirm(scope, doubts))
-
-        suspects = self.blocking_issues(
-            issue for review in reviews for issue in review.after.issues if _is_suspect(review, issue)
-        )
-        confirmed = attempts.confirm(found, suspects, confirm) if attempts else confirm(suspects)
-        checklist = [issue for issue in confirmed if allow_comments.not_allowed([issue], outlines[issue.path])]
-        return self._result(found, [_with_checklist(review, checklist) for review in reviews], checklist)
-
     def blocking_issues(self, issues: Iterable[Issue]) -> list[Issue]:
         severities = ("major",) if self.settings.block_on == "major" else ("major", "minor")
         return [issue for issue in issues if issue.severity in severities]
 
-    def _result(self, found: Scope, reviews: Sequence[Review], checklist: list[Issue]) -> Result:
-        scope = found
-        files = [self._file_score(review) for review in reviews]
-        under_floor, floor_notices = self._under_floor(scope, files, reviews)
-        blocking = tuple(sorted({*checklist, *under_floor}, key=lambda issue: (issue.path, issue.line, issue.problem)))
-        reviewed = {review.edit.path for review in reviews}
-        unread = (
-            Skipped(e.path, "only a model can judge it", named=True) for e in scope.judged if e.path not in reviewed
-        )
-        added = allow_comments.added(scope)
-        lost = [f"{path} could be judged before this change, and cannot be after it." for path in found.lost if in_ci()]
-        verdict: Verdict = "drop" if blocking or floor_notices else "pass"
-        return Result(
-            verdict="unjudged" if lost else verdict,
-            judge=self.judge_name,
-            files=tuple(files),
-            whole=scope.whole,
-            issues=tuple(issue for review in reviews for issue in review.after.issues),
-            checklist=blocking,
-            skipped=(*found.skipped, *unread),
-            findings=tuple({f.id: f for review in reviews for f in review.after.findings}.values()),
-            allowances=tuple(added),
-            notices=(*lost, *floor_notices, *allow_comments.mistakes(added, self.rubrics)),
-            sources={r.edit.path: r.edit.after.source for r in reviews if r.edit.after and any(r.after)},
-        )
+    def _retries(self, scope: Scope, comparison: Comparison | None) -> retries.Retries:
+        if not comparison or scope.whole:
+            return retries.Retries(scope)
+        # The built-in judge always says the same of the same code, and needs no memory of its attempts.
+        has_attempts = self.model and comparison.kind == "staged"
+        commit = digest(str(self.records.repo.git_dir), comparison.before) if has_attempts else ""
+        return retries.Retries(scope, self.cache, self.fingerprint, commit)
 
-    def _file_score(self, review: Review) -> FileScore:
-        criteria = self.criteria(review.edit.path)
-        before = None if review.before is None else scores(review.before.issues, criteria)
-        return FileScore(review.edit.path, before, scores(review.after.issues, criteria))
+    def _of_merge(self, result: Result, changes: ChangeSet, comparison: Comparison) -> Result:
+        """A merge answers only for what it holds against every one of its parents."""
+        repo = self.records.repo
+        for parent in comparison.other_parents:
+            other = load(repo, comparison.against(repo, parent, changes.selected), self.file_filter)
+            result = results.in_common(result, self.decide(other).by_judges)
+        return result
 
-    def _under_floor(
-        self, scope: Scope, files: Sequence[FileScore], reviews: Sequence[Review]
-    ) -> tuple[list[Issue], list[str]]:
-        floor = self.settings.floor
-        if not floor or not scope.whole:
-            return [], []
-        low = {(file.path, name) for file in files for name, score in file.after.items() if score < floor}
-        issues = [issue for review in reviews for issue in review.after.issues if (issue.path, issue.criterion) in low]
-        count = len({path for path, _ in low})
-        return issues, [f"{count} of {len(files)} files score under the floor of {floor}."] if low else []
+    def _judge(self, scope: Scope, memory: retries.Retries) -> Iterator[tuple[Result, str]]:
+        """Each result comes with the reason why the model failed, if it did."""
+        reviews = self._by_builtin(scope)
+        suspects = self._suspects(reviews)
+        if self.model and scope.judged:
+            yield from self._with_model(self.model, scope, reviews, suspects, memory)
+        else:
+            yield results.build(self, scope, reviews, self._confirmed(scope, suspects, memory)), ""
 
+    def _by_builtin(self, scope: Scope) -> list[Review]:
+        return allow_comments.applied(self.builtin.score(scope))
 
-def _is_suspect(review: Review, issue: Issue) -> bool:
-    """A model's issue anywhere in a touched function or section is one, since its cause may be on another line."""
-    edit = review.edit
-    unit = edit.after.unit_at(issue.line) if edit.after else None
-    if issue.new or issue.check or not edit.after or not unit:
-        return issue.new
-    return unit in edit.touched and (unit.kind != "import" or not edit.after.language)
+    def _suspects(self, reviews: list[Review]) -> list[Issue]:
+        return self.blocking_issues(issue for review in reviews for issue in review.after.issues if issue.new)
 
+    def _confirmed(self, scope: Scope, suspects: list[Issue], memory: retries.Retries) -> list[Issue]:
+        suspects = [suspect for suspect in suspects if not memory.is_accepted(suspect)]
+        return self.builtin.confirm(scope, suspects) if suspects else []
 
-def _without_allowed(reviews: Iterable[Review]) -> list[Review]:
-    return [
-        Review(
-            edit,
-            None if before is None else before._replace(issues=allow_comments.not_allowed(before.issues, edit.before)),
-            after._replace(issues=allow_comments.not_allowed(after.issues, edit.after)),
-        )
-        for edit, before, after in reviews
-    ]
+    def _with_model(
+        self, judge: ModelJudge, scope: Scope, builtin: list[Review], suspects: list[Issue], memory: retries.Retries
+    ) -> Iterator[tuple[Result, str]]:
+        from boyscout.gate.with_model import Round
 
-
-def _merged(by_model: Sequence[Review], builtin: Sequence[Review]) -> list[Review]:
-    others = {review.edit: review for review in builtin}
-    merged = []
-    for edit, before, after in by_model:
-        _, more_before, more_after = others.get(edit, (edit, None, None))
-        merged.append(Review(edit, None if before is None else both(before, more_before), both(after, more_after)))
-    return merged
-
-
-def both(first: Judgment, second: Judgment | None) -> Judgment:
-    """Two judges' opinions as one. Where both fault one function for one criterion, it counts once."""
-    if second is None:
-        return first
-    by_topic = defaultdict(list)
-    for issue in first.issues:
-        by_topic[issue.path, issue.unit, issue.criterion].append(issue)
-    extra = []
-    for issue in second.issues:
-        twins = [twin for twin in by_topic[issue.path, issue.unit, issue.criterion] if twin.severity != "nit"]
-        extra += [issue] if not twins or (issue.new and issue.related) else []
-    return Judgment((*first.issues, *extra), (*first.findings, *second.findings))
-
-
-def _with_checklist(review: Review, checklist: Sequence[Issue]) -> Review:
-    own = tuple(issue for issue in checklist if issue.path == review.edit.path)
-    topics = {(issue.unit, issue.criterion) for issue in own}
-    rest = (issue for issue in review.after.issues if (issue.unit, issue.criterion) not in topics)
-    return review._replace(after=review.after._replace(issues=(*own, *rest)))
-
-
-def _after_failure(result: Result, failure: str) -> Result:
-    notice = f"The model could not judge: {failure}."
-    if in_ci():
-        return replace(result, verdict="unjudged", notices=(notice, *result.notices))
-    return replace(result, notices=(f"{notice} The built-in judge decided alone.", *result.notices))
+        asked = Round(self, judge, scope, suspects, memory)
+        try:
+            checklist = asked.checklist()
+        except (ModelFailure, Exhausted) as error:
+            asked.wait()
+            result = results.build(self.without_model(), scope, builtin, self._confirmed(scope, suspects, memory))
+            yield results.after_failure(result, error, "The built-in judge decided alone."), str(error)
+            return
+        unscored = results.build(self, scope, builtin, checklist)
+        if not asked.is_done():
+            yield replace(unscored, files=(), pending=len(scope.judged)), ""
+        asked.wait()
+        try:
+            yield results.build(self, scope, results.merged(asked.reviews(), builtin), checklist), ""
+        except (ModelFailure, Exhausted) as error:
+            yield results.after_failure(unscored, error, "Its verdict stands, without its scores."), str(error)

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope
+from boyscout.judges.base import Review
 from boyscout.rubric import Rubrics
 from boyscout.syntax.outline import Outline, Unit
 from boyscout.values import ALLOW_MARK, Allowance, Issue
@@ -62,6 +63,16 @@ def _added_to(edit: Edit, unit: Unit) -> Iterator[Allowance]:
         earlier[allowance.criterion, allowance.reason] -= 1
         if earlier[allowance.criterion, allowance.reason] < 0:
             yield allowance
+
+
+def applied(reviews: Iterable[Review]) -> list[Review]:
+    """The reviews without the issues that comments allow."""
+    found = []
+    for edit, before, after in reviews:
+        if before is not None:
+            before = before._replace(issues=not_allowed(before.issues, edit.before))
+        found.append(Review(edit, before, after._replace(issues=not_allowed(after.issues, edit.after))))
+    return found
 
 
 def not_allowed(issues: Iterable[Issue], outline: Outline | None) -> tuple[Issue, ...]:

@@ -2,39 +2,44 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from boyscout.gate import Decision
+from boyscout.changes.scope import Scope
 from boyscout.records import Records
+from boyscout.records.journal import Entry
 from boyscout.values import Issue, Result, digest
 
 
-def keys(decision: Decision) -> list[str]:
-    """Names the code that each item of the checklist faults, so that an override holds for the push too."""
-    outlines = {edit.path: edit.after for edit in decision.scope.judged}
+def keys(scope: Scope, checklist: Sequence[Issue]) -> list[str]:
+    """Names the code that each item faults, so that an override holds for the push too."""
+    outlines = {edit.path: edit.after for edit in scope.judged}
+    found = []
+    for item in checklist:
+        outline = outlines.get(item.path)
+        unit = outline.unit_at(item.line) if outline else None
+        found.append(digest(item.path, unit.digest if unit else item.quote))
+    return found
 
-    def key(issue: Issue) -> str:
-        outline = outlines.get(issue.path)
-        unit = outline.unit_at(issue.line) if outline else None
-        return digest(issue.path, unit.digest if unit else issue.quote)
 
-    return [key(issue) for issue in decision.result.checklist]
-
-
-def applied(records: Records, decision: Decision) -> Result:
-    result = decision.result
+def applied(records: Records, scope: Scope, result: Result) -> Result:
     overrides = [opinion for opinion in records.opinions() if opinion["kind"] == "override"]
-    if result.is_drop:
-        excuses = {key: opinion for opinion in overrides if opinion["verdict"] == "pass" for key in opinion["keys"]}
-        faults = keys(decision)
-        left = tuple(issue for issue, key in zip(result.checklist, faults, strict=True) if key not in excuses)
-        heard = [excuses[key] for key in faults if key in excuses]
-        result = replace(result, checklist=left) if left else replace(result, verdict="pass")
-    elif result.verdict == "pass" and overrides:
-        same = [opinion for opinion in overrides if opinion["fingerprint"] == decision.scope.fingerprint]
-        heard = [opinion for opinion in same[-1:] if opinion["verdict"] == "drop"]
-        result = replace(result, verdict="drop") if heard else result
-    else:
-        return result
-    notices = dict.fromkeys(f"{each['who'] or 'Someone'} overruled the gate: {each['reason']}" for each in heard)
-    return replace(result, notices=(*result.notices, *notices))
+    if overrides and result.is_drop:
+        return _excused(result, keys(scope, result.checklist), overrides)
+    if overrides and result.verdict == "pass":
+        same = [opinion for opinion in overrides if opinion["fingerprint"] == scope.fingerprint]
+        if same and same[-1]["verdict"] == "drop":
+            return replace(result, verdict="drop", notices=(*result.notices, _notice(same[-1])))
+    return result
+
+
+def _excused(result: Result, faults: list[str], overrides: list[Entry]) -> Result:
+    excuses = {key: opinion for opinion in overrides if opinion["verdict"] == "pass" for key in opinion["keys"]}
+    notices = dict.fromkeys(_notice(excuses[key]) for key in faults if key in excuses)
+    result = replace(result, notices=(*result.notices, *notices))
+    left = tuple(item for item, key in zip(result.checklist, faults, strict=True) if key not in excuses)
+    return replace(result, checklist=left) if left else replace(result, verdict="pass")
+
+
+def _notice(opinion: Entry) -> str:
+    return f"{opinion['who'] or 'Someone'} overruled the gate: {opinion['reason']}"

@@ -2,95 +2,124 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
+from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope
 from boyscout.records.cache import Cache
-from boyscout.syntax.excerpts import Excerpt
+from boyscout.syntax.outline import Unit
 from boyscout.values import Issue, Place, digest
 
-Confirm = Callable[[Sequence[Issue]], list[Issue]]
+
+def accept(cache: Cache, gate: str, scope: Scope) -> None:
+    """Note, for each touched function, every earlier version from which it was reached by accepted steps.
+
+    The next commit may hold several such steps. It may also hold edits that came before them, which stay unjudged.
+    """
+    for edit in scope.judged:
+        for unit in edit.touched:
+            origin = _origin(edit, unit)
+            known = [*_reached_from(cache, gate, unit.digest), origin, *_reached_from(cache, gate, origin)]
+            cache.put(digest("accepted", gate, unit.digest), sorted(set(known)))
 
 
-@dataclass(frozen=True)
+def _origin(edit: Edit, unit: Unit) -> str:
+    return edit.origins[unit].unit.digest if unit in edit.origins else f"new in {edit.path}"
+
+
+def _reached_from(cache: Cache, gate: str, version: str) -> list[str]:
+    return cache.get(digest("accepted", gate, version)) or []
+
+
 class Retries:
-    """The earlier attempts at one commit, under one set of settings."""
+    """What is known of the earlier attempts at a change. Without a cache, nothing is.
 
-    cache: Cache
-    key: str
+    `gate` names the settings and judges. `commit` names the commit being attempted, if its attempts are to be kept.
+    """
 
-    def confirm(self, scope: Scope, suspects: Sequence[Issue], confirm: Confirm) -> list[Issue]:
-        if (same := self.cache.get(digest(self.key, scope.fingerprint))) is not None:
-            return [issue for issue, _ in _relocated(scope, same)]
-        state = self._state()
-        earlier = [
-            item for item in _relocated(scope, state["items"]) if _digest(scope, item[0]) not in state["accepted"]
-        ]
-        # A copy can be mended at its original, so an untouched function proves nothing about duplication.
-        standing = [issue for issue, untouched in earlier if untouched and issue.criterion != "duplication"]
-        doubts = [issue for issue, _ in earlier if issue not in standing]
-        seen = {*state["seen"], *(_digest(scope, issue) for issue, untouched in earlier if untouched)}
-        fresh = [suspect for suspect in suspects if _digest(scope, suspect) not in seen]
-        confirmed = confirm([*doubts, *fresh])
-        upheld = [doubt for doubt in doubts if any(_same_topic(doubt, issue) for issue in confirmed)]
-        added = [issue for issue in confirmed if _digest(scope, issue) not in seen]
-        checklist = [*standing, *upheld, *(issue for issue in added if not any(_same_topic(issue, u) for u in upheld))]
-        self._remember(scope, checklist)
+    def __init__(self, scope: Scope, cache: Cache | None = None, gate: str = "", commit: str = "") -> None:
+        self._scope, self._cache, self._gate = scope, cache, gate
+        self._edits = {edit.path: edit for edit in scope.judged}
+        self._key = digest("attempts", gate, commit) if commit else ""
+        self._state = self._get(self._key) or {"seen": [], "items": []}
+        self._seen = set(self._state["seen"])
+        self._standing: list[Issue] = []
+        self.doubts: list[Issue] = []
+        """The earlier items whose code was edited since, and which the model has to look at again."""
+        self._same = self._get(digest(self._key, scope.fingerprint)) if commit else None
+        for stored in self._state["items"] if self._same is None else self._same:
+            self._recall(stored)
+
+    def is_accepted(self, issue: Issue) -> bool:
+        unit = self._unit(issue)
+        return unit is not None and self._is_accepted(self._edits[issue.path], unit)
+
+    def needs_judging(self, edits: Sequence[Edit]) -> bool:
+        if self._same is not None:
+            return False
+        for edit in edits:
+            if any(doubt.path == edit.path for doubt in self.doubts):
+                return True
+            if any(unit.digest not in self._seen and not self._is_accepted(edit, unit) for unit in edit.touched):
+                return True
+        return False
+
+    def conclude(self, confirmed: Sequence[Issue]) -> list[Issue]:
+        """The checklist: earlier items that still hold, in their earlier words, and new ones only about new code."""
+        topics = {issue.topic for issue in confirmed}
+        checklist = [*self._standing, *(doubt for doubt in self.doubts if doubt.topic in topics)]
+        listed = {item.topic for item in checklist}
+        for issue in confirmed:
+            if issue.topic not in listed and self._version(issue) not in self._seen and not self.is_accepted(issue):
+                checklist.append(issue)
+        if self._cache and self._key:
+            self._remember(self._cache, checklist)
         return checklist
 
-    def accept(self, scope: Scope) -> None:
-        """Let a repair pass when it is committed."""
-        state = self._state()
-        self.cache.put(digest(self.key, scope.fingerprint), [])
-        digests = _touched(scope)
-        self.cache.put(self.key, {**state, "seen": state["seen"] + digests, "accepted": state["accepted"] + digests})
+    def _get(self, key: str) -> Any:
+        return self._cache.get(key) if self._cache and self._key else None
 
-    def _state(self) -> dict[str, list[Any]]:
-        return self.cache.get(self.key) or {"seen": [], "accepted": [], "items": []}
+    def _is_accepted(self, edit: Edit, unit: Unit) -> bool:
+        return self._cache is not None and _origin(edit, unit) in _reached_from(self._cache, self._gate, unit.digest)
 
-    def _remember(self, scope: Scope, checklist: list[Issue]) -> None:
-        state = self._state()
-        judged = _files(scope)
-        items = [{"issue": asdict(i), "digest": _digest(scope, i), "file": judged[i.path]} for i in checklist]
-        elsewhere = [item for item in state["items"] if item["issue"]["path"] not in judged]
-        self.cache.put(digest(self.key, scope.fingerprint), items)
-        # Faulted code is not done with: if its item is lost, as when it moves to another file, it is judged again.
-        seen = sorted({*state["seen"], *_touched(scope)} - {item["digest"] for item in items})
-        self.cache.put(self.key, {**state, "seen": seen, "items": elsewhere + items})
+    def _unit(self, issue: Issue) -> Unit | None:
+        edit = self._edits.get(issue.path)
+        return edit.after.unit_at(issue.line) if edit and edit.after else None
 
+    def _version(self, issue: Issue) -> str:
+        unit = self._unit(issue)
+        return unit.digest if unit else ""
 
-def _same_topic(one: Issue, other: Issue) -> bool:
-    return (one.path, one.unit, one.criterion) == (other.path, other.unit, other.criterion)
+    def _recall(self, stored: dict[str, Any]) -> None:
+        """Find a stored item in the code as it is now."""
+        from boyscout.syntax.excerpts import Excerpt
 
-
-def _files(scope: Scope) -> dict[str, str]:
-    return {edit.path: digest(edit.after.source.data) for edit in scope.judged if edit.after}
-
-
-def _touched(scope: Scope) -> list[str]:
-    return [unit.digest for edit in scope.judged for unit in edit.touched]
-
-
-def _digest(scope: Scope, issue: Issue) -> str:
-    units = (edit.after.unit_at(issue.line) for edit in scope.judged if edit.after and edit.path == issue.path)
-    return next((unit.digest for unit in units if unit), "")
-
-
-def _relocated(scope: Scope, items: list[dict[str, Any]]) -> list[tuple[Issue, bool]]:
-    """The stored issues whose code is still there, each with whether its function is as it was."""
-    edits, files = {edit.path: edit for edit in scope.judged}, _files(scope)
-    found = []
-    for item in items:
-        issue = Issue(**{**item["issue"], "related": tuple(Place(*place) for place in item["issue"]["related"])})
-        edit = edits.get(issue.path)
+        issue = Issue(**{**stored["issue"], "related": tuple(Place(*place) for place in stored["issue"]["related"])})
+        edit = self._edits.get(issue.path)
         if not edit or not edit.after:
-            continue
-        if item["file"] == files[issue.path]:
-            found.append((issue, True))
-            continue
-        same = tuple(unit for unit in edit.touched if unit.digest == item["digest"])
-        if line := Excerpt(edit.after, same or edit.touched).locate(issue.quote) or (same[0].start if same else None):
-            found.append((replace(issue, line=line), bool(same)))
-    return found
+            return
+        unedited = tuple(unit for unit in edit.touched if unit.digest == stored["digest"])
+        if stored["file"] != digest(edit.after.source.data):
+            line = Excerpt(edit.after, unedited or edit.touched).locate(issue.quote)
+            if not line and not unedited:
+                return
+            issue = replace(issue, line=line or unedited[0].start)
+        if self.is_accepted(issue):
+            return
+        if unedited:
+            self._seen.add(stored["digest"])
+        # A copy can be mended at its original, so an unedited function proves nothing about duplication.
+        stands = self._same is not None or (unedited and issue.criterion != "duplication")
+        (self._standing if stands else self.doubts).append(issue)
+
+    def _remember(self, cache: Cache, checklist: list[Issue]) -> None:
+        files = {path: digest(edit.after.source.data) for path, edit in self._edits.items() if edit.after}
+        items = [{"issue": asdict(item), "digest": self._version(item), "file": files[item.path]} for item in checklist]
+        elsewhere = [item for item in self._state["items"] if item["issue"]["path"] not in files]
+        touched = {unit.digest for edit in self._scope.judged for unit in edit.touched}
+        # Faulted code is not done with: if its item is lost, as when it moves to another file, it is judged again.
+        seen = {*self._state["seen"], *touched} - {item["digest"] for item in items}
+        cache.put(digest(self._key, self._scope.fingerprint), items)
+        cache.put(self._key, {"seen": sorted(seen), "items": elsewhere + items})

@@ -80,6 +80,11 @@ class Budget:
             self._in_flight.remove(estimate)
             self._settled = total(self._settled, used)
 
+    def add(self, used: Usage) -> None:
+        """Count what another process spent for this one."""
+        with self._lock:
+            self._settled = total(self._settled, used)
+
     def _check(self, needed: Usage) -> None:
         tokens = needed.input_tokens + needed.output_tokens
         if needed.usd is None and tokens > self._tokens:

@@ -87,8 +87,7 @@ class Model:
     def ask_all(self, requests: Sequence[Request[T]], doing: str) -> list[T | ModelFailure | Exhausted]:
         """Each request's reply or failure, in order, by the deadline. `doing` is shown to whoever waits."""
         calls = [self.submit(request) for request in requests]
-        if not all(call.done() for call in calls):
-            self._wait(set(calls), doing)
+        self.wait(calls, doing)
         return [self._outcome(call) for call in calls]
 
     def estimate(self, requests: Sequence[Request[Any]]) -> Usage:
@@ -112,7 +111,11 @@ class Model:
                 return validate(request.reply, answer)
         return None
 
-    def _wait(self, calls: set[Future[T]], doing: str) -> None:
+    def wait(self, submitted: Sequence[Future[T]], doing: str) -> None:
+        """Until each of these has its reply or has failed, or the deadline has passed."""
+        calls = set(submitted)
+        if all(call.done() for call in calls):
+            return
         with progress(f"{doing} 0/{len(calls)}") as show, suppress(futures.TimeoutError):
             for done, _ in enumerate(futures.as_completed(calls, self._budget.remaining()), 1):
                 show(f"{doing} {done}/{len(calls)}")

@@ -28,5 +28,10 @@ def progress(text: str) -> Iterator[Callable[[str], None]]:
 def _show(text: str) -> None:
     _showing.set(text)
     line = f"boyscout: {text} ..."[:_WIDTH] if text else ""
-    with suppress(OSError), open(_TERMINAL, "w", encoding="ascii", errors="replace") as terminal:
-        terminal.write(f"\r{'':{_WIDTH}}\r{line}")
+    to_terminal(line)
+
+
+def to_terminal(text: str) -> None:
+    """Write over the line of progress, if there is a terminal."""
+    with suppress(OSError), open(_TERMINAL, "w", errors="replace") as terminal:
+        terminal.write(f"\r{'':{_WIDTH}}\r{text}")

@@ -22,11 +22,11 @@ def replace(target: Path, data: bytes, mode: int | None = None) -> None:
         unfinished.unlink(missing_ok=True)
 
 
-def locked(target: Path) -> AbstractContextManager[object]:
+def locked(target: Path, seconds: float = _LOCK_SECONDS) -> AbstractContextManager[object]:
     """A lock that the system lets go of when its holder dies."""
     from filelock import FileLock
 
-    return FileLock(f"{target}.lock", timeout=_LOCK_SECONDS)
+    return FileLock(f"{target}.lock", timeout=seconds)
 
 
 def ignored_folder(worktree: Path) -> Path:

@@ -4,10 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from boyscout.changes.matching import Edit
-from boyscout.changes.scope import Scope
-from boyscout.gate import both
-from boyscout.gate.allow_comments import not_allowed
 from boyscout.repair.loop import Outcome
 from boyscout.repair.refactoring import refactor
 from boyscout.repair.sandbox.scratch import Snapshot
@@ -18,7 +14,7 @@ from boyscout.syntax.excerpts import Excerpt
 from boyscout.syntax.loading import outline_all
 from boyscout.syntax.outline import Outline
 from boyscout.syntax.test_files import has_test_path
-from boyscout.values import Finding, Issue, Judgment, Source, squeeze
+from boyscout.values import Finding, Issue, Source, squeeze
 
 _WEIGHTS = {"major": 4, "minor": 1, "nit": 0}
 
@@ -52,7 +48,7 @@ class Improve:
         return self._judge(draft, tuple(view.values()))
 
     def _judge(self, draft: Draft, view: tuple[Excerpt, ...]) -> Evaluation:
-        issues, findings = self._judgment(view)
+        issues, findings = self._context.gate.score(view, self._base)
         self.findings.update({finding.id: finding for finding in findings})
         criteria = self._context.gate.criteria
         by_file = {e.path: scores((i for i in issues if i.path == e.path), criteria(e.path)) for e in view}
@@ -72,22 +68,6 @@ class Improve:
             scores=by_file,
             stuck=stuck,
         )
-
-    def _judgment(self, view: tuple[Excerpt, ...]) -> Judgment:
-        gate = self._context.gate
-        edits = tuple(Edit(excerpt.outline, excerpt.outline) for excerpt in view)
-        opinions = [review.after for review in gate.builtin.score(Scope(edits, edits, self._base, whole=True))]
-        lines = {(e.path, line) for e in view for unit in e.units for line in range(unit.start, unit.end + 1)}
-        judgment = Judgment(
-            tuple(issue for opinion in opinions for issue in opinion.issues if (issue.path, issue.line) in lines),
-            tuple(found for opinion in opinions for found in opinion.findings if (found.path, found.line) in lines),
-        )
-        if gate.model:
-            judgment = both(gate.model.assess_together(view), judgment)
-        issues = judgment.issues
-        for excerpt in view:
-            issues = not_allowed(issues, excerpt.outline)
-        return judgment._replace(issues=issues)
 
     def _is_about_a_bug(self, issue: Issue) -> bool:
         """Whether mending it would mean changing the very line that a finding quotes."""

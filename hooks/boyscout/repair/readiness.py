@@ -10,11 +10,11 @@ from boyscout.changes import selection
 from boyscout.changes.load import load
 from boyscout.git import FILE_MODES, Repo
 from boyscout.judges.model import ModelJudge
+from boyscout.judges.model.recheck import unticked
 from boyscout.llm.progress import progress
 from boyscout.redact import mask_diff
 from boyscout.repair import branches, guards, refactorers
 from boyscout.repair.loop import Loop, Outcome
-from boyscout.repair.recheck import unticked
 from boyscout.repair.requirements import Brief
 from boyscout.repair.sandbox import suites
 from boyscout.repair.sandbox.scratch import Scratch, Snapshot, scratch_copy

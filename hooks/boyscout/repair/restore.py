@@ -76,10 +76,10 @@ class _Restore:
     def _unticked(self, scope: Scope, view: Sequence[Excerpt]) -> list[Issue]:
         if not (judge := self._gate.model):
             return []
-        from boyscout.repair.recheck import unticked
+        from boyscout.judges.model.recheck import unticked
 
         items = [item for item in self._checklist if not item.check]
-        return unticked(judge.model, "recheck", items, next_up=judge.first_requests(scope), view=view)
+        return unticked(judge.model, "recheck", items, view=view)
 
     def _now(self, scope: Scope, earlier: Sequence[Excerpt]) -> tuple[Excerpt, ...]:
         """The same code after a draft: the units of the same names, and whatever was added to hold their parts."""

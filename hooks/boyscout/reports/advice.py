@@ -8,7 +8,7 @@ from pathlib import Path
 from boyscout import config, shell
 from boyscout.changes.selection import Comparison
 from boyscout.gate import Decision
-from boyscout.values import Result
+from boyscout.values import ALLOW_MARK, Result
 
 _SHORT_ID = 8
 _SETTINGS = (".toml", ".gitattributes", ".jsonl")
@@ -18,20 +18,32 @@ def after(result: Result, decision: Decision, comparison: Comparison) -> list[st
     if result.verdict == "pass":
         return []
     if config.in_ci():
-        return [
-            "To reproduce this, on your branch:",
-            f"  {_reproducing(result, comparison)}",
-            "To disagree, put a comment `boyscout: allow CRITERION -- reason` in the function.",
-        ]
+        return ["To reproduce this, on your branch:", f"  {_reproducing(result, comparison)}", *_disagreeing(result)]
     if result.verdict == "restored":
         return []
     # A runner may make several calls, so the latest verdict need not be this one.
     run = decision.scope.fingerprint[:_SHORT_ID]
-    if decision.result.verdict == "pass":
+    if decision.by_judges.verdict == "pass":
         return ["To withdraw the override:", f"  {shell.own('agree', '--run', run)}"]
-    again = "commit" if comparison.kind == "staged" else "run it"
-    overruling = shell.own("override", "--run", run, "--why", "REASON")
-    return [f"Fix these and {again} again. If the gate is wrong:", f"  {overruling}"]
+    return [
+        f"Fix these and {'commit' if comparison.kind == 'staged' else 'run it'} again.",
+        *_disagreeing(result),
+        "Or overrule the gate on this machine only:",
+        f"  {shell.own('override', '--run', run, '--why', 'REASON')}",
+    ]
+
+
+def _disagreeing(result: Result) -> list[str]:
+    """The ways that are committed with the code, and so hold in CI too."""
+    if not result.checklist:
+        return []
+    item = result.checklist[0]
+    steps = [
+        f"To disagree, here and in CI, put a comment in the function: `{ALLOW_MARK} allow {item.criterion} -- REASON`"
+    ]
+    if item.check:
+        steps += ["To see why a check exists, and how to turn it off:", f"  {shell.own('explain', item.check)}"]
+    return steps
 
 
 def staging(root: Path, paths: Iterable[str]) -> str:

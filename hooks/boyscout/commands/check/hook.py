@@ -1,78 +1,73 @@
-"""One run of the hook: rule, hear people's overrides, repair, and record."""
+"""One run of the hook: judge, repair, and record."""
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from boyscout.changes.load import ChangeSet, load
+from boyscout import config
+from boyscout.changes.load import ChangeSet
 from boyscout.changes.selection import Comparison
 from boyscout.commands import recording
-from boyscout.gate import Decision, overrides
-from boyscout.reports import advice
+from boyscout.gate import Decision
+from boyscout.llm.progress import to_terminal
+from boyscout.reports import advice, text
 from boyscout.session import RunContext
-from boyscout.values import Issue, Result, digest
-
-if TYPE_CHECKING:
-    from boyscout.gate.retries import Retries
-
-_TRIAL = 'This change would have been stopped, but `block_on` is "never".'
+from boyscout.values import Result
 
 
 def decide(
     context: RunContext, comparison: Comparison, changes: ChangeSet, may_refactor: bool, wait: bool = True
 ) -> Result:
-    settings = context.gate.settings
-    attempts = _attempts(context, comparison)
-    decision = context.gate.decide(changes, attempts)
-    for parent in comparison.other_parents:
-        decision = _also_against(context, decision, comparison.against(context.repo, parent, changes.selected))
-    result = recording.with_findings_saved(context.records, overrides.applied(context.records, decision))
-    if result.is_drop and settings.block_on == "never":
-        result = replace(result, verdict="pass", notices=(*result.notices, _TRIAL))
-    has_loop = comparison.kind == "staged" and settings.refactor and may_refactor
-    if result.is_drop and result.checklist and has_loop and not context.repo.is_replaying():
+    """Without `wait`, a model's pass comes back before its scores, and a worker writes the records."""
+    records = context.records
+    news = _news(context)
+    has_loop = may_refactor and context.settings.refactor and comparison.kind == "staged"
+    is_announced = False
+    for decision in _decisions(context, comparison, changes, wait):
+        result = decision.result
+        will_repair = result.is_drop and bool(result.checklist) and has_loop and not context.repo.is_replaying()
+        if result.is_drop and (will_repair or result.pending) and not is_announced:
+            _announce(result)
+            is_announced = True
+    result = recording.with_findings_saved(records, result)
+    if will_repair:
         from boyscout.commands.check.repair import mend
 
-        result = mend(context, changes, decision._replace(result=result), attempts)
+        result = mend(context, changes, decision._replace(result=result))
     result = replace(result, compared=comparison.text, usage=context.budget.usage)
-    recording.journal(context.records, comparison, decision, result)
+    if not result.pending:
+        recording.journal(records, comparison, decision, result)
     return replace(
         result,
-        notices=(*context.notices, *result.notices, *context.records.failures.values()),
+        notices=(*context.notices, *result.notices, *records.failures.values(), *news),
         next_steps=(*result.next_steps, *advice.after(result, decision, comparison)),
     )
 
 
-def _attempts(context: RunContext, comparison: Comparison) -> Retries | None:
-    """The built-in judge always says the same of the same code, and needs no memory."""
-    gate = context.gate
-    if not gate.model or comparison.kind != "staged":
-        return None
-    from boyscout.gate.retries import Retries
+def _decisions(context: RunContext, comparison: Comparison, changes: ChangeSet, wait: bool) -> Iterator[Decision]:
+    if wait or not context.model or changes.whole or not changes.changes:
+        return context.gate.decisions(changes, comparison)
+    from boyscout.commands.check import worker
 
-    return Retries(gate.cache, digest("attempts", str(context.repo.git_dir), comparison.before, gate.fingerprint))
+    return worker.decisions(context, changes, comparison)
 
 
-def _also_against(context: RunContext, decision: Decision, parent: Comparison) -> Decision:
-    """A merge answers only for what it holds against every one of its parents."""
-    result, other = decision.result, context.gate.decide(load(context.repo, parent, context.gate.file_filter)).result
-    faulted = {mark for issue in other.checklist for mark in _marks(issue)}
-    checklist = tuple(issue for issue in result.checklist if not faulted.isdisjoint(_marks(issue)))
-    suspected = {finding.id for finding in other.findings}
-    common = replace(
-        result,
-        verdict="pass" if result.is_drop and not checklist else result.verdict,
-        checklist=checklist,
-        issues=tuple(replace(issue, new=issue in checklist) for issue in result.issues),
-        findings=tuple(finding for finding in result.findings if finding.id in suspected),
-    )
-    return decision._replace(result=common)
+def _news(context: RunContext) -> list[str]:
+    if not (context.records.folder / "workers").exists():
+        return []
+    from boyscout.commands.check import worker
+
+    return worker.news(context.records)
 
 
-def _marks(issue: Issue) -> list[tuple[object, ...]]:
-    """Either tells that two issues are one. A model may quote another line for it, or name another criterion."""
-    return [
-        (issue.path, issue.line, issue.check),
-        *([] if issue.check else [(issue.path, issue.unit, issue.criterion)]),
-    ]
+def _announce(result: Result) -> None:
+    """Let the author start reading. A runner shows a hook's output only when the hook has ended."""
+    if config.in_ci() or not result.checklist:
+        return
+    early = text.checklist(result.checklist, "boyscout: quality dropped").rstrip("\n") + "\n\n"
+    if config.under_runner():
+        to_terminal(early)
+    else:
+        sys.stderr.write(early)

@@ -6,11 +6,10 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from boyscout import shell
 from boyscout.changes.load import ChangeSet
-from boyscout.changes.scope import build_scope
 from boyscout.commands import recording
 from boyscout.config import COMMAND_SECONDS, under_runner
 from boyscout.gate import Decision
@@ -22,9 +21,6 @@ from boyscout.reports.summary import counted
 from boyscout.session import RunContext
 from boyscout.values import Result, digest
 
-if TYPE_CHECKING:
-    from boyscout.gate.retries import Retries
-
 
 class _Repair(NamedTuple):
     story: str
@@ -35,7 +31,7 @@ class _Repair(NamedTuple):
     """Whether the working files are not the judged ones, so that the patch may not fit them."""
 
 
-def mend(context: RunContext, changes: ChangeSet, decision: Decision, attempts: Retries | None) -> Result:
+def mend(context: RunContext, changes: ChangeSet, decision: Decision) -> Result:
     index = context.repo.run("ls-files", "--stage", "-z")
     work = (*sorted(changes.selected), str(len(decision.result.checklist)))
     key = digest("repair", index, changes.base, context.gate.fingerprint, *work)
@@ -46,8 +42,8 @@ def mend(context: RunContext, changes: ChangeSet, decision: Decision, attempts: 
     if decision.failure:
         return decision.result
     outcome = restore(context, changes, decision)
-    if attempts and outcome.best.done:
-        attempts.accept(build_scope(changes.with_files(outcome.best.draft.files), context.records.cache))
+    if outcome.best.done:
+        context.gate.accept(changes.with_files(outcome.best.draft.files))
     try:
         repair = _deliver(context, changes, outcome)
     except OSError as error:

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ValidationError
-
 from boyscout.config import Reader
 from boyscout.redact import is_credential_file
 from boyscout.syntax.secrets import masked_text
@@ -19,7 +17,7 @@ _SHORT_FILE = 3000
 _EXAMPLES_SHOWN = 3
 
 
-class Example(BaseModel):
+class Example(NamedTuple):
     """Two versions of some code, in an order that does not tell which is newer."""
 
     a: str
@@ -52,11 +50,18 @@ def _about_style(text: str) -> str:
 
 
 def examples(read: Reader) -> tuple[Example, ...]:
-    lines = Source(EXAMPLES_FILE, read(EXAMPLES_FILE) or b"").lines
     found = []
-    for number, line in enumerate(lines, 1):
-        try:
-            found += [Example.model_validate_json(line)] if line.strip() else []
-        except ValidationError as error:
-            raise BoyscoutError(f"{EXAMPLES_FILE}:{number} is not an example: {error.errors()[0]['msg']}") from error
+    for number, line in enumerate(Source(EXAMPLES_FILE, read(EXAMPLES_FILE) or b"").lines, 1):
+        if line.strip():
+            found.append(_example(line, number))
     return tuple(found[-_EXAMPLES_SHOWN:])
+
+
+def _example(line: str, number: int) -> Example:
+    # Most projects have no examples, and their commits should not wait for pydantic.
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(Example).validate_json(line)
+    except ValidationError as error:
+        raise BoyscoutError(f"{EXAMPLES_FILE}:{number} is not an example: {error.errors()[0]['msg']}") from error

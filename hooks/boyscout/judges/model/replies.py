@@ -1,13 +1,16 @@
-"""The shapes of a model's replies."""
+"""The shapes of a model's replies, and the way from what they quote to real lines."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, create_model
 
-from boyscout.values import Severity
+from boyscout.judges.model.views import View
+from boyscout.syntax.outline import Outline
+from boyscout.values import ALLOW_MARK, Finding, Issue, Severity
 
 
 class Reply(BaseModel):
@@ -29,8 +32,11 @@ class Remark(Reply):
     severity: Severity
 
 
+class Objection(Remark):
+    changes_behaviour: bool
+
+
 class Assessment(Reply):
-    rationale: Any
     issues: list[Remark]
     bugs: list[Bug]
 
@@ -41,7 +47,7 @@ class Preference(Reply):
 
 
 class Comparison(Preference):
-    issues: list[Remark]
+    issues: list[Objection]
 
 
 class Tick(Reply):
@@ -58,31 +64,51 @@ class Requirements(Reply):
     requirements: list[str]
 
 
-@cache
-def _remarks(criteria: tuple[str, ...]) -> Any:
+def _list_of(remark: type[Remark], criteria: tuple[str, ...]) -> Any:
     one_of: Any = Literal
     many: Any = list
-    return many[create_model("Remark", __base__=Remark, criterion=(one_of[criteria], ...))]
-
-
-def _keyed(name: str, keys: tuple[str, ...], value: type) -> type[Reply]:
-    """An object with one required field for each key, so that a model cannot pass over one."""
-    fields: dict[str, Any] = {f"field_{index}": (value, Field(alias=key)) for index, key in enumerate(keys)}
-    return create_model(name, __base__=Reply, **fields)
+    return many[create_model(remark.__name__, __base__=remark, criterion=(one_of[criteria], ...))]
 
 
 @cache
 def assessment(criteria: tuple[str, ...]) -> type[Assessment]:
-    rationale = _keyed("Rationale", criteria, str)
-    return create_model("Assessment", __base__=Assessment, rationale=(rationale, ...), issues=(_remarks(criteria), ...))
+    return create_model("Assessment", __base__=Assessment, issues=(_list_of(Remark, criteria), ...))
 
 
 @cache
 def comparison(criteria: tuple[str, ...]) -> type[Comparison]:
-    return create_model("Comparison", __base__=Comparison, issues=(_remarks(criteria), ...))
+    return create_model("Comparison", __base__=Comparison, issues=(_list_of(Objection, criteria), ...))
 
 
 @cache
 def ticks(count: int) -> type[Reply]:
-    """One tick for each item of a list, which leaves no room to add an item."""
-    return _keyed("Ticks", tuple(f"item_{number}" for number in range(1, count + 1)), Tick)
+    """One required tick for each item of a list, so that a model can neither pass over an item nor add one."""
+    fields: dict[str, Any] = {f"item_{number}": (Tick, ...) for number in range(1, count + 1)}
+    return create_model("Ticks", __base__=Reply, **fields)
+
+
+def issues(view: View, remarks: Iterable[Remark]) -> tuple[Issue, ...]:
+    """A remark that quotes code which was not shown is discarded."""
+    found = []
+    for remark in remarks:
+        about_an_allowance = remark.criterion == "documentation" and ALLOW_MARK in remark.quote
+        if not about_an_allowance and (place := _locate(view, remark.file, remark.quote)):
+            outline, line = place
+            found.append(Issue(outline.path, line, unit=outline.name_at(line), **remark.model_dump(exclude={"file"})))
+    return tuple(dict.fromkeys(found))
+
+
+def findings(view: View, bugs: Iterable[Bug]) -> tuple[Finding, ...]:
+    found = []
+    for bug in bugs:
+        if place := _locate(view, bug.file, bug.quote):
+            outline, line = place
+            found.append(outline.finding(line, bug.problem))
+    return tuple(found)
+
+
+def _locate(view: View, file: str, quote: str) -> tuple[Outline, int] | None:
+    for excerpt in sorted(view, key=lambda excerpt: excerpt.path != file):
+        if line := excerpt.locate(quote):
+            return excerpt.outline, line
+    return None

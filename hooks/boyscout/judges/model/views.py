@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope
+from boyscout.rubric import Rubrics
 from boyscout.syntax.excerpts import Excerpt, packed, view_of
 from boyscout.syntax.outline import Outline, Unit
-from boyscout.values import Issue
+from boyscout.values import Place
 
 View = tuple[Excerpt, ...]
 _CONTEXT_LINES = 60
-_CONTEXT_SIZE = 6000
-_SHARE_OF_A_REQUEST = 4
+_CONTEXT_SIZE = 4000
+_CHARACTERS_IN_A_COMPARISON = 12_000
 
 
 class Pair(NamedTuple):
@@ -33,9 +35,19 @@ def size(view: View) -> int:
 
 
 def sides(edits: Sequence[Edit], whole: bool = False) -> Pair:
-    before = [(e.before, unit) for e in edits if e.before for unit in (e.before.units if whole else e.gone)]
-    after = [(e.after, unit) for e in edits if e.after for unit in (e.after.units if whole else e.touched)]
-    return Pair(view_of([*before, *(origin for edit in edits for origin in edit.origins.values())]), view_of(after))
+    before: list[tuple[Outline, Unit]] = []
+    after: list[tuple[Outline, Unit]] = []
+    for edit in edits:
+        if edit.before:
+            before += [(edit.before, unit) for unit in (edit.before.units if whole else edit.gone)]
+        if edit.after:
+            after += [(edit.after, unit) for unit in (edit.after.units if whole else edit.touched)]
+        before += edit.origins.values()
+    return Pair(view_of(before), view_of(after))
+
+
+def places_for(view: View, places: Mapping[str, Sequence[Place]]) -> list[Place]:
+    return [place for excerpt in view for place in places.get(excerpt.path, ())]
 
 
 def split(view: View, limit: int) -> list[View]:
@@ -44,65 +56,79 @@ def split(view: View, limit: int) -> list[View]:
     return [(part,) for excerpt in view for part in excerpt.split(limit)]
 
 
-def batches(edits: Iterable[Edit], limit: int) -> list[list[Edit]]:
-    """Small files share a request, which spares the instructions and a rationale for each."""
-    return packed(((edit, max(map(size, sides([edit])))) for edit in edits), limit)
+def comparisons(scope: Scope, rubrics: Rubrics, request_size: int) -> list[list[Edit]]:
+    """The edits that each comparison shows. Small ones share a request, which spares the instructions for each."""
+    by_rubric = defaultdict(list)
+    for group in _linked(scope):
+        touched = sides(group)
+        pieces = [group] if max(map(size, touched)) <= 2 * request_size else _in_pieces(group, request_size // 2)
+        for piece in pieces:
+            by_rubric[rubrics.for_path(touched.after[0].path)].append((piece, max(map(size, sides(piece)))))
+    found = []
+    for sized in by_rubric.values():
+        for pieces in packed(sized, min(request_size, _CHARACTERS_IN_A_COMPARISON)):
+            found.append([edit for piece in pieces for edit in piece])
+    return found
 
 
-def linked(scope: Scope, edit: Edit) -> list[Edit]:
-    """An edit, with those that it gave code to or took code from."""
-
-    def takes_from(taker: Edit, giver: Edit) -> bool:
-        return any(origin.outline is giver.before for origin in taker.origins.values())
-
-    return [other for other in scope.edits if other is edit or takes_from(edit, other) or takes_from(other, edit)]
-
-
-def comparisons(edits: Sequence[Edit], suspects: Sequence[Issue], limit: int) -> list[Pair]:
-    """The two versions with their surroundings: whole if they fit, or else a few suspect functions at a time."""
-    whole = sides(edits)
-    if max(map(size, whole)) <= limit:
-        return [_with_surroundings(whole, edits)]
-    parts = (part for edit in edits for part in _suspected(edit, suspects, limit // _SHARE_OF_A_REQUEST))
-    return [_with_surroundings(sides([part]), [part]) for part in parts]
+def _linked(scope: Scope) -> list[list[Edit]]:
+    """The judged edits, each together with those that it gave code to or took code from."""
+    giver_of = {edit.before: edit for edit in scope.edits}
+    group_of = {edit: [edit] for edit in scope.edits}
+    for edit in scope.edits:
+        for origin in edit.origins.values():
+            own, other = group_of[edit], group_of[giver_of[origin.outline]]
+            if own is not other:
+                own += other
+                group_of.update(dict.fromkeys(other, own))
+    groups = {id(group_of[edit]): group_of[edit] for edit in scope.judged if edit.touched}
+    return list(groups.values())
 
 
-def _suspected(edit: Edit, suspects: Sequence[Issue], limit: int) -> list[Edit]:
-    """The edit's suspect functions, as smaller edits."""
-    if not edit.after:
-        return []
-    doubted = {edit.after.unit_at(suspect.line) for suspect in suspects if suspect.path == edit.path}
-    groups = packed(((unit, len(edit.after.text_of(unit))) for unit in edit.touched if unit in doubted), limit)
-    origins = [{unit: edit.origins[unit] for unit in group if unit in edit.origins} for group in groups]
-    return [Edit(edit.before, edit.after, tuple(group), (), own) for group, own in zip(groups, origins, strict=True)]
+def _in_pieces(edits: Sequence[Edit], limit: int) -> list[list[Edit]]:
+    """Edits too large for one request, as smaller ones of a few functions each."""
+    pieces = []
+    for edit in edits:
+        if not edit.after:
+            continue
+        for units in packed(((unit, len(edit.after.text_of(unit))) for unit in edit.touched), limit):
+            origins = {unit: edit.origins[unit] for unit in units if unit in edit.origins}
+            pieces.append([Edit(edit.before, edit.after, tuple(units), (), origins)])
+    return pieces
 
 
-def _with_surroundings(pair: Pair, edits: Sequence[Edit]) -> Pair:
+def with_surroundings(pair: Pair, edits: Sequence[Edit]) -> Pair:
     """Add, to both sides alike, unchanged units that only one side uses or that stand beside the shown ones."""
-    outlines = [[edit.before for edit in edits if edit.before], [edit.after for edit in edits if edit.after]]
-    before, after = ({unit.digest: (o, unit) for o in side for unit in o.units} for side in outlines)
-    old_words, new_words = (set(re.findall(r"\w+", "\n".join(excerpt.code for excerpt in view))) for view in pair)
-    one_sided = old_words ^ new_words
-    shared = sorted(before.keys() & after.keys())
-    used = [key for key in shared if after[key][1].short_name in one_sided]
-    beside = sorted(_beside(pair.before) | _beside(pair.after)) if not all(pair) else []
-    chosen, room = [], _CONTEXT_SIZE
-    for key in dict.fromkeys([*used, *(key for key in beside if key in before and key in after)]):
+    before = _by_digest(edit.before for edit in edits)
+    after = _by_digest(edit.after for edit in edits)
+    shared = before.keys() & after.keys()
+    one_sided = _words(pair.before) ^ _words(pair.after)
+    wanted = [key for key in sorted(shared) if after[key][1].short_name in one_sided]
+    if not pair.before or not pair.after:
+        wanted += sorted(shared & (_beside(pair.before) | _beside(pair.after)))
+    earlier, later = units_of(pair.before), units_of(pair.after)
+    room = _CONTEXT_SIZE
+    for key in dict.fromkeys(wanted):
         outline, unit = after[key]
         if unit.end - unit.start < _CONTEXT_LINES and len(outline.text_of(unit)) <= room:
-            chosen.append(key)
+            earlier.append(before[key])
+            later.append(after[key])
             room -= len(outline.text_of(unit))
-    return Pair(
-        view_of([*units_of(pair.before), *(before[key] for key in chosen)]),
-        view_of([*units_of(pair.after), *(after[key] for key in chosen)]),
-    )
+    return Pair(view_of(earlier), view_of(later))
+
+
+def _by_digest(outlines: Iterable[Outline | None]) -> dict[str, tuple[Outline, Unit]]:
+    return {unit.digest: (outline, unit) for outline in outlines if outline for unit in outline.units}
+
+
+def _words(view: View) -> set[str]:
+    return set(re.findall(r"\w+", "\n".join(excerpt.code for excerpt in view)))
 
 
 def _beside(view: View) -> set[str]:
-    return {
-        unit.digest
-        for excerpt in view
-        for neighbours in pairwise(excerpt.outline.units)
-        if not excerpt.shown.isdisjoint(neighbours)
-        for unit in neighbours
-    }
+    digests = set()
+    for excerpt in view:
+        for above, below in pairwise(excerpt.outline.units):
+            if above in excerpt.shown or below in excerpt.shown:
+                digests |= {above.digest, below.digest}
+    return digests

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from boyscout.judges.model import ModelJudge, quotes
+from boyscout.judges.model import ModelJudge, replies
 from boyscout.judges.model.replies import Bug, Reply
 from boyscout.judges.model.views import View
 from boyscout.llm import prompts
@@ -48,7 +48,7 @@ class ModelRefactorer:
             messages = prompts.opening("refactor", task=task, view=view, briefing=self._judge.briefing)
         reply = self._judge.model.ask(Request(messages, Refactoring, _EXPECTED_TOKENS))
         self._last = messages, reply
-        return Proposal({**task.files, **_applied(task, reply.edits)}, quotes.findings(task.view, reply.bugs))
+        return Proposal({**task.files, **_applied(task, reply.edits)}, replies.findings(task.view, reply.bugs))
 
 
 def follow_up(messages: tuple[Message, ...], reply: Reply, template: str, /, **values: object) -> tuple[Message, ...]:
