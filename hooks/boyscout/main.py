@@ -33,6 +33,7 @@ COMMANDS = {
     "improve": Command("refactor some code until it scores 9 in every criterion"),
     "choose": Command("route branches that solve one task: to a merge, a repair or a person"),
     "explain": Command("tell what a built-in check looks for, and why"),
+    "findings": Command("list the suspected bugs that are open"),
     "log": Command("tell the story of past runs"),
     "agree": Command("back a verdict"),
     "override": Command("overrule a verdict on this machine"),

@@ -93,6 +93,8 @@ class Issue:
     """Other code that it refers to, such as the original of a copy."""
     changes_behaviour: bool = False
     """Whether mending it changes what the code does, so that it is for the author and not for a refactorer."""
+    debt: float = 0
+    """How far past its limit a built-in check found the code, where 1 is about one minor issue."""
 
     @property
     def topic(self) -> tuple[str, str, str]:
@@ -111,6 +113,10 @@ class Finding:
     unit: str = ""
     masked_quote: str = field(default="", compare=False)
     """What to show or send in place of the quote, if that holds a secret."""
+    check: str = ""
+    """The built-in check that raised it; empty for a model's finding."""
+    length: int = 1
+    """How many lines the judge quoted."""
 
     @property
     def id(self) -> str:

@@ -89,3 +89,20 @@ def test_replay_names_past_drops_and_changes_nothing(shop):
 def test_replay_names_a_bad_range(shop):
     done = shop.boyscout("replay", "nowhere..HEAD")
     assert done.returncode == 2 and "nowhere" in done.stderr
+
+
+def test_replay_shows_the_faulted_function_with_its_secrets_masked(shop):
+    shop.commit({"shop.py": SLOPPY.replace("(coupon)\n", '(coupon, api_key="Xk9fQ2mZ7pLw")\n')})
+    report = shop.boyscout("replay").stdout
+    assert "5 + def redeem(coupon, ledger):" in report and "+         pass" in report
+    assert "Xk9f" not in report and "def subtotal" not in report
+
+
+def test_the_log_of_a_long_journal_has_its_last_runs_and_all_its_totals(shop):
+    common = {"format": 1, "when": "2026-01-01T00:00:00Z", "who": "", "verdict": "pass", "reason": ""}
+    entries = [{**common, "run": f"run{number}", "kind": "check"} for number in range(1000)]
+    entries += [{**common, "run": "late", "kind": "agree", "about": about} for about in ("run0", "run998")]
+    shop.write({".git/boyscout/journal.jsonl": "\n".join(map(json.dumps, entries))})
+    first, second, totals = shop.boyscout("log", "-n", "2").stdout.split("\n\n")
+    assert first.startswith("run998") and "agreed" in first and second.startswith("run999")
+    assert "1,000 runs" in totals and "2 of the 2" in totals

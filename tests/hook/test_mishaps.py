@@ -55,7 +55,7 @@ def test_a_disk_that_fills_up(shop, room):
     done = subprocess.run(command, cwd=shop.root, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, "") and "quality dropped" in done.stdout
     assert shop.state() == before or "was restored" in done.stdout
-    assert shop.journal()[:1] == journal and shop.read(FINDINGS).startswith(findings)
+    assert shop.journal()[:1] == journal and shop.read(FINDINGS).count("\n") == findings.count("\n")
     assert shop.check()["verdict"] == "restored"
 
 

@@ -7,11 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boyscout.git import Repo
-from boyscout.records.findings import record
+from boyscout.records.findings import FindingsFile, Stamp
 from boyscout.records.journal import Journal
 from boyscout.values import Finding
-from tests.samples import LEAKY, SLOPPY
+from tests.samples import CLEAN, LEAKY, SLOPPY
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 JOURNAL = (FIXTURES / "journal-1.jsonl").read_bytes()
@@ -60,9 +59,35 @@ def test_a_journal_torn_anywhere_keeps_its_whole_lines_and_takes_more(tmp_path_f
 
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.text(), st.text(), st.text())
-def test_whatever_a_finding_says_it_is_one_entry_and_added_once(tmp_path_factory, path, problem, quote):
-    root = tmp_path_factory.mktemp("any")
-    repo, finding = Repo(root, root / ".git", root / ".git"), Finding(path, 1, f"{problem}\n- [ ] another", quote)
-    file, new = record(repo, [finding, finding])
-    assert new == [finding] and record(repo, [finding])[1] == []
-    assert file.read_bytes().count(b"\n- [") == 1
+def test_whatever_a_finding_says_it_is_one_entry_that_closes_and_reopens(tmp_path_factory, path, problem, quote):
+    location = tmp_path_factory.mktemp("any") / ".boyscout/findings.md"
+    finding, now = Finding(path, 1, f"{problem}\n- [ ] another", quote, unit=problem), Stamp("2026-01-02", "abc123")
+    file = FindingsFile(location)
+    file.add(finding, finding.id, now, "main").close(now, "main")
+    file.save()
+    (entry,) = FindingsFile(location).entries
+    assert (entry.id, entry.finding.path, entry.finding.unit) == (finding.id, path, problem)
+    assert (entry.found, entry.closed, location.read_bytes().count(b"\n- [")) == (now, now, 1)
+
+
+def test_an_entry_of_format_1_closes_and_reopens_with_its_notes(veteran):
+    veteran.commit({"shop.py": LEAKY})
+    assert [(each["id"], each["state"], each["line"]) for each in listed(veteran)] == [("d77a79e8", "dismissed", 6)]
+    veteran.commit({"shop.py": CLEAN})
+    assert [each["state"] for each in listed(veteran)] == ["closed"]
+    veteran.stage({"shop.py": LEAKY})
+    assert [finding["new"] for finding in veteran.check()["findings"]] == [True]
+    migrated = veteran.read(".boyscout/findings.md")
+    entry_and_note = FINDINGS.decode().partition("- [x]")[2].splitlines()
+    assert all(line in migrated for line in entry_and_note) and "format 2" in migrated and "- [x]" not in migrated
+
+
+def test_findings_of_a_later_format_are_left_alone(veteran):
+    later = FINDINGS.replace(b"format 1", b"format 3")
+    veteran.write({".boyscout/findings.md": later})
+    assert "upgrade boyscout" in veteran.boyscout("findings").stderr
+    assert (veteran.root / ".boyscout/findings.md").read_bytes() == later
+
+
+def listed(project):
+    return json.loads(project.boyscout("findings", "--all", "--format", "json").stdout)

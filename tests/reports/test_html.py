@@ -1,6 +1,7 @@
 import re
 
-from boyscout.reports import Run, render
+from boyscout.reports import render
+from boyscout.reports.summary import History, Run
 from tests.reports.samples import FULL, ODD_TEXT, large, saying
 
 
@@ -32,16 +33,17 @@ def test_trend_and_cost():
         Run("2026-01-01T10:00:00Z", "pass", 10, 0.5),
         Run("2026-01-03T10:00:00Z", "unjudged", None, None),
     ]
-    page = render("html", FULL, history)
+    page = render("html", FULL, History(history))
     assert "The last 3 runs cost $0.75, where the price is known." in page
     assert '<polyline points="216.7,30.0 510.0,138.3 "/>' in page
 
 
 def test_a_history_without_scores_or_cost():
-    assert "The last 1 run cost $0.00." in render("html", FULL, [Run("2026-01-01T10:00:00Z", "pass", None, 0.0)])
+    history = History([Run("2026-01-01T10:00:00Z", "pass", None, 0.0)])
+    assert "The last 1 run cost $0.00." in render("html", FULL, history)
 
 
 def test_every_file_is_listed_but_only_the_worst_show_code():
     page = render("html", large(400))
     assert (page.count("<details"), page.count('<pre class="code">')) == (400, 300)
-    assert page.index("module_399.py") < page.index("module_0.py")
+    assert page.index("<wbr>module_399.py") < page.index("<wbr>module_0.py")

@@ -17,7 +17,9 @@ def test_a_drop():
         (2, True, True),
         (5, False, False),
     ]
-    assert found["findings"] == [{"id": LEAK.id, "path": "shop.py", "line": 4, "problem": LEAK.problem, "new": True}]
+    assert found["findings"] == [
+        {"id": LEAK.id, "path": "shop.py", "line": 4, "problem": LEAK.problem, "check": "", "new": True}
+    ]
 
 
 def test_nothing_blocks_on_a_pass():

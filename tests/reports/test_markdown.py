@@ -15,14 +15,12 @@ def test_a_drop():
 def test_text_stays_text():
     report = render("markdown", saying("@octocat #12 <img> [a](http://b) *c*\n# d", path="a|b\n`.py"))
     assert r"@&#8203;octocat #&#8203;12 \<img\> \[a\](http\://b) \*c\* # d" in report
-    assert r"| <code>a\|b\\n\`.py</code> | 8 |" in report
+    assert r"| <code>a\|b\\n\`.py</code> | idiom 9 → **8** |" in report
     assert "@octocat" not in report
 
 
-def test_the_scorecard_has_the_worst_first():
-    report = render("markdown", large(100))
-    assert "| File | readability |\n| --- | --: |\n| <code>src/module\\_99.py</code> | 3 |\n" in report
-    assert "And 80 more" in report
+def test_the_scorecard_sums_up_each_criterion():
+    assert "| --- | --: | --: | --: |\n| readability | 7.95 | 3 | 100 |\n" in render("markdown", large(100))
 
 
 def test_it_fits_in_a_comment():

@@ -7,7 +7,7 @@ import pytest
 
 from boyscout.reports import FORMATS, render
 from boyscout.values import BoyscoutError, Result
-from tests.reports.samples import ALLOWED, ODD_TEXT, PASS, saying
+from tests.reports.samples import ALLOWED, DROP, NESTED, ODD_TEXT, OLD, PASS, saying
 
 every_format = pytest.mark.parametrize("format", FORMATS)
 
@@ -35,6 +35,19 @@ def test_odd_text_is_printable(format):
     report = render(format, saying(ODD_TEXT, path=ODD_TEXT))
     assert report.endswith("\n")
     assert not set(report.encode()) & set(b"\x1b\r")
+
+
+@every_format
+def test_a_check_is_named(format):
+    assert "deep-nesting" in render(format, replace(DROP, checklist=(replace(NESTED, check="deep-nesting"),)))
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_a_partial_repair_shows_what_is_mended_its_diff_and_what_is_left(format):
+    left = replace(OLD, changes_behaviour=True)
+    report = render(format, replace(DROP, mended=(NESTED,), checklist=(left,), diff="-old line\n+new line\n"))
+    for words in ("Repaired", "nests two conditions", "+new line", "To fix yourself", "86400 is unexplained"):
+        assert words in report
 
 
 def test_an_unknown_format_names_the_known_ones():

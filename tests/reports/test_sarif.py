@@ -39,3 +39,12 @@ def test_paths_are_uris_and_messages_hold_no_links_or_placeholders():
 
 def test_unjudged_is_a_failed_invocation():
     assert run(Result("unjudged"))["invocations"][0]["executionSuccessful"] is False
+
+
+def test_github_finds_what_it_needs():
+    found = run(FULL)
+    rules = {rule["id"]: rule for rule in found["tool"]["driver"]["rules"]}
+    for result in found["results"]:
+        assert all(rules[result["ruleId"]][key]["text"] for key in ("shortDescription", "fullDescription", "help"))
+    hashes = {result["partialFingerprints"]["primaryLocationLineHash"] for result in found["results"]}
+    assert len(hashes) == len(found["results"])

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from boyscout.reports import render
-from boyscout.reports.text import scores_table
+from boyscout.reports.text import checklist, scores_table
 from boyscout.values import Usage
 from tests.reports.samples import ALLOWED, DROP, FULL, NESTED, ODD_TEXT, PASS, large, saying
 
@@ -55,16 +55,28 @@ def test_a_pass_shows_its_checklist_as_not_blocking():
 
 
 def test_long_lists_are_capped_but_for_allow_comments():
-    checklist = tuple(replace(NESTED, line=line) for line in range(1, 101))
-    report = render("text", replace(DROP, checklist=checklist, allowances=(ALLOWED,) * 100))
+    items = tuple(replace(NESTED, line=line) for line in range(1, 101))
+    report = render("text", replace(DROP, checklist=items, allowances=(ALLOWED,) * 100))
     assert (report.count("fix: Join"), report.count("allows duplication")) == (20, 100)
     assert "and 80 more" in report
 
 
-def test_the_scorecard_has_the_worst_first():
-    lines = render("text", large(500)).splitlines()
-    assert lines[1] == "Scorecard, worst first (10 of 500 files):"
-    assert (lines[3].split(), len(lines)) == (["src/module_499.py", "3"], 13)
+def test_the_scorecard_sums_up_each_criterion():
+    assert render("text", large(500)).splitlines()[2:4] == [
+        "Scorecard: 0 of 500 files at 9 or more in every criterion",
+        "  readability  mean  7.99  lowest 3  500 files under 9",
+    ]
+
+
+def test_an_early_pass_says_what_follows():
+    report = render("text", replace(PASS, files=(), pending=2))
+    assert "2 files judged" in report and report.endswith("; scores and findings follow)\n")
+
+
+def test_a_checklist_by_itself_is_worded_as_in_the_report(monkeypatch):
+    plain = render("text", DROP)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert checklist(DROP.checklist).startswith("To fix (1):") and checklist(DROP.checklist) in plain
 
 
 def test_scores_table_with_criteria_that_vary():

@@ -16,18 +16,32 @@ from boyscout.values import Allowance, Issue, Result
 _FILES_KEPT = 20
 
 
-def with_findings_saved(records: Records, result: Result) -> Result:
-    if not result.findings:
-        return result
-    from boyscout.records.findings import record
+def with_findings_saved(records: Records, result: Result, reads_working_files: bool = True) -> Result:
+    """Bring the findings file up to date, and return the result with the findings that are new or open again.
 
+    A detached worker must not read the working files, which may have moved on. It then only adds entries.
+    """
+    if not result.findings and not records.findings_path.exists():
+        return result
+    # Most commits are in projects with no findings, and should not pay for these imports.
+    from boyscout.commands.findings.tracking import Tracker
+    from boyscout.records import findings
+
+    tracker = Tracker(records, result, reads_working_files)
     try:
-        file, new = record(records.repo, result.findings)
+        entries = findings.update(records.findings_path, tracker.update)
     except OSError as error:
         records.failures["findings"] = f"The suspected bugs could not be saved: {error}"
         return replace(result, new_findings=result.findings)
-    new_findings = tuple(dict.fromkeys((*result.new_findings, *new)))
-    return replace(result, new_findings=new_findings, findings_file=shell.shown(file, records.repo.root))
+    new = list(result.new_findings)
+    for entry in entries:
+        new.append(tracker.reported.get(entry) or replace(entry.finding, line=tracker.lines[entry]))
+    return replace(
+        result,
+        findings=tuple(dict.fromkeys((*tracker.reported.values(), *new))),
+        new_findings=tuple(dict.fromkeys(new)),
+        findings_file=shell.shown(records.findings_path, records.repo.root),
+    )
 
 
 def journal(records: Records, comparison: Comparison, decision: Decision, result: Result) -> None:
@@ -57,10 +71,11 @@ def allowed(allowances: Sequence[Allowance]) -> list[str]:
 
 
 def items(issues: Sequence[Issue]) -> list[dict[str, object]]:
-    return [
-        {"path": each.path, "line": each.line, "criterion": each.criterion, "problem": mask(each.problem)}
-        for each in issues
-    ]
+    listed: list[dict[str, object]] = []
+    for issue in issues:
+        place = {"path": issue.path, "line": issue.line}
+        listed.append({**place, "criterion": issue.criterion, "check": issue.check, "problem": mask(issue.problem)})
+    return listed
 
 
 def _versions(comparison: Comparison, decision: Decision) -> list[dict[str, str]]:

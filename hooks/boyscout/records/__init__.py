@@ -23,6 +23,10 @@ class Records:
         self.failures: dict[str, str] = {}
 
     @cached_property
+    def findings_path(self) -> Path:
+        return self.repo.main_worktree() / ".boyscout" / "findings.md"
+
+    @cached_property
     def _who(self) -> str:
         return self.repo.user()
 

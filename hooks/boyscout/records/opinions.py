@@ -11,12 +11,16 @@ _OPPOSITES = {"pass": "drop", "drop": "pass"}
 
 
 def verdict_of(records: Records, run: str | None) -> Entry:
-    """The latest verdict of a run, or on the change with that fingerprint."""
-    entries = (entry for entry in records.journal.entries(run or "") if "ruled" in entry)
-    verdicts = [entry for entry in entries if any(entry[key].startswith(run or "") for key in ("run", "fingerprint"))]
-    if not verdicts:
-        raise BoyscoutError(f"the journal has no verdict{f' of a run {run}' if run else ' yet'}: see `boyscout log`")
-    return verdicts[-1]
+    """Return the latest verdict of a run, or on the change with that fingerprint."""
+    prefix = run or ""
+    latest = None
+    for entry in records.journal.entries(prefix):
+        if "ruled" in entry and (entry["run"].startswith(prefix) or entry["fingerprint"].startswith(prefix)):
+            latest = entry
+    if not latest:
+        missing = f"of a run {run}" if run else "yet"
+        raise BoyscoutError(f"the journal has no verdict {missing}: see `boyscout log`")
+    return latest
 
 
 def agree(records: Records, about: Entry, why: str) -> None:

@@ -1,4 +1,4 @@
-"""Keeps what users and models wrote from acting on a terminal or a page."""
+"""Makes what users and models wrote safe to show: free of secrets, and unable to act on a terminal or a page."""
 
 from __future__ import annotations
 
@@ -6,6 +6,9 @@ import io
 import os
 import re
 import sys
+from dataclasses import replace
+
+from boyscout.values import Finding, Issue, Result
 
 # Control characters other than tabs, line separators, overrides of the writing direction, and undecodable bytes.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -68,3 +71,36 @@ def clipped(text: str, width: int) -> str:
 def spans(prose: str) -> list[tuple[str, bool]]:
     """The pieces of some prose, each with whether it stood between backticks."""
     return [(piece, index % 2 == 1) for index, piece in enumerate(_CODE_SPAN.split(prose))]
+
+
+def masked(result: Result) -> Result:
+    """Take the secrets out of all the text of a result. Its sources stay as they are: quote them with `masked_text`."""
+    from boyscout import redact
+    from boyscout.syntax.secrets import without_secrets
+
+    def mask(text: str, path: str = "") -> str:
+        source = result.sources.get(path)
+        return redact.mask(without_secrets(text, source) if source else text)
+
+    def mask_issue(issue: Issue) -> Issue:
+        problem, suggestion = mask(issue.problem, issue.path), mask(issue.suggestion, issue.path)
+        return replace(issue, problem=problem, suggestion=suggestion, quote=mask(issue.quote, issue.path))
+
+    def mask_finding(finding: Finding) -> Finding:
+        # The id is a digest of the quote and must match the findings file, so the quote stays and no format prints it.
+        return replace(finding, problem=mask(finding.problem, finding.path))
+
+    return replace(
+        result,
+        judge=mask(result.judge),
+        issues=tuple(map(mask_issue, result.issues)),
+        checklist=tuple(map(mask_issue, result.checklist)),
+        mended=tuple(map(mask_issue, result.mended)),
+        findings=tuple(map(mask_finding, result.findings)),
+        new_findings=tuple(map(mask_finding, result.new_findings)),
+        skipped=tuple(skip._replace(reason=mask(skip.reason)) for skip in result.skipped),
+        allowances=tuple(allowance._replace(reason=mask(allowance.reason)) for allowance in result.allowances),
+        notices=tuple(map(mask, result.notices)),
+        repair=mask(result.repair),
+        next_steps=tuple(map(mask, result.next_steps)),
+    )

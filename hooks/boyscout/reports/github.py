@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from boyscout.reports import Run, remarks, summary, text
+from boyscout.reports import remarks, summary, text
 from boyscout.reports.escaping import Escaped, escaped, visible
+from boyscout.reports.summary import NO_HISTORY, History
 from boyscout.values import Result
 
 # GitHub shows this many annotations of each level for a step.
@@ -16,7 +15,7 @@ _DATA = str.maketrans(_DATA_ESCAPES)
 _PROPERTY = str.maketrans({**_DATA_ESCAPES, ":": "%3A", ",": "%2C"})
 
 
-def render(result: Result, history: Sequence[Run] = ()) -> str:
+def render(result: Result, history: History = NO_HISTORY) -> str:
     brought = (issue for issue in summary.off_checklist(result) if issue.new and issue.severity != "nit")
     listed = [
         *remarks.allowances(result),
@@ -26,11 +25,11 @@ def render(result: Result, history: Sequence[Run] = ()) -> str:
         *remarks.issues(brought)[:_MOST_SHOWN],
     ]
     notices = (_command("warning", notice, title="boyscout") for notice in remarks.notices(result))
-    return Escaped("".join([*notices, *map(_annotation, listed), text.render(result)]))
+    return Escaped("".join([*notices, *map(annotation, listed), text.render(result, history)]))
 
 
-def _annotation(remark: remarks.Remark) -> str:
-    title = " ".join(filter(None, ["boyscout", remark.severity, remark.rule]))
+def annotation(remark: remarks.Remark) -> str:
+    title = " ".join(filter(None, ["boyscout", remark.severity, remark.rule, remark.check]))
     return _command(_COMMANDS[remark.level], remark.message, file=remark.path, line=str(remark.line), title=title)
 
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
 
-from boyscout.reports import Run, remarks
+from boyscout.reports import remarks
 from boyscout.reports.escaping import visible
+from boyscout.reports.summary import NO_HISTORY, History
 from boyscout.values import Result
 
 _SEVERITIES = {"major": "major", "minor": "minor", "nit": "info", "": "minor"}
@@ -14,7 +14,7 @@ _SEVERITIES = {"major": "major", "minor": "minor", "nit": "info", "": "minor"}
 _NOTICE_PATH = ".pre-commit-config.yaml"
 
 
-def render(result: Result, history: Sequence[Run] = ()) -> str:
+def render(result: Result, history: History = NO_HISTORY) -> str:
     notices = [remarks.Remark("notice", _NOTICE_PATH, 1, "warning", text, text) for text in remarks.notices(result)]
     listed = remarks.fingerprinted([*notices, *remarks.everything(result)])
     return json.dumps([_entry(remark, fingerprint) for remark, fingerprint in listed], indent=2) + "\n"
@@ -23,7 +23,7 @@ def render(result: Result, history: Sequence[Run] = ()) -> str:
 def _entry(remark: remarks.Remark, fingerprint: str) -> dict[str, object]:
     return {
         "description": remark.message,
-        "check_name": f"boyscout/{remark.rule}",
+        "check_name": f"boyscout/{remark.full_name}",
         "fingerprint": fingerprint,
         "severity": "blocker" if remark.level == "error" else _SEVERITIES[remark.severity],
         "location": {"path": visible(remark.path), "lines": {"begin": remark.line}},

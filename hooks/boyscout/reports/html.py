@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
-from boyscout import templating
-from boyscout.reports import Run, summary
+from boyscout import shell, templating
+from boyscout.reports import hotspots, summary
 from boyscout.reports.escaping import LOG_COMMAND_HASH, clipped, flowed, spans, visible
-from boyscout.values import FileScore, Finding, Issue, Result
+from boyscout.reports.summary import NO_HISTORY, History, Snapshot
+from boyscout.syntax.secrets import masked_text
+from boyscout.values import FileScore, Finding, Issue, Result, Source
 
 _CONTEXT_LINES = 2
 _LONGEST_QUOTE = 8
 _WIDEST_LINE = 240
 # Code is most of the page's weight, so only the worst files show it.
 _FILES_WITH_CODE = 300
-_RUNS_CHARTED = 60
+_BEST_SCORE = 10
 
 
 class Criterion(NamedTuple):
@@ -33,25 +36,44 @@ class Line(NamedTuple):
     quoted: bool
 
 
-def render(result: Result, history: Sequence[Run] = ()) -> str:
+class Point(NamedTuple):
+    snapshot: Snapshot
+    score: float
+    across: float
+    down: float
+    """Both are shares of the chart, from 0 to 1."""
+
+
+class Charts(NamedTuple):
+    """A chart for each criterion. They share one scale, so that they can be compared."""
+
+    floor: float
+    points: dict[str, list[Point]]
+
+
+def render(result: Result, history: History = NO_HISTORY) -> str:
     issues = summary.gravest_first([*result.checklist, *summary.off_checklist(result)])
     by_path = defaultdict(list)
     for issue in issues:
         by_path[issue.path].append(issue)
-    page = templating.render(
+    return page(
         "reports/page.html",
         result=result,
+        history=history,
         criteria=_criteria(result, issues),
         issues=dict(by_path),
         files_with_code=_FILES_WITH_CODE,
-        runs=sorted(history, key=lambda run: run.when)[-_RUNS_CHARTED:],
+        runs=sorted(history.runs, key=lambda run: run.when),
+        charts=_charts(history.snapshots),
         excerpt=partial(_excerpt, result),
-        summary=summary,
-        visible=visible,
-        flowed=flowed,
-        spans=spans,
+        hotspots=hotspots,
+        shell=shell,
     )
-    return LOG_COMMAND_HASH.sub("&#35;", page)
+
+
+def page(template: str, **values: object) -> str:
+    html = templating.render(template, summary=summary, visible=visible, flowed=flowed, spans=spans, **values)
+    return LOG_COMMAND_HASH.sub("&#35;", html)
 
 
 def _criteria(result: Result, issues: Sequence[Issue]) -> list[Criterion]:
@@ -61,17 +83,40 @@ def _criteria(result: Result, issues: Sequence[Issue]) -> list[Criterion]:
 
 
 def _means(files: Sequence[FileScore], criterion: str) -> tuple[float | None, float | None]:
-    """Over the same files on both sides, so that a new file cannot pass for a rise or a fall."""
+    """Both are over the same files, so that a new file cannot pass for a rise or a fall."""
     scored = [file for file in files if criterion in file.after]
-    befores = {file.path: file.before[criterion] for file in scored if file.before and criterion in file.before}
-    afters = [file.after[criterion] for file in scored if file.path in befores or not befores]
-    return summary.mean(befores.values()), summary.mean(afters)
+    befores, afters = [], []
+    for file in scored:
+        if file.before and criterion in file.before:
+            befores.append(file.before[criterion])
+            afters.append(file.after[criterion])
+    return summary.mean(befores), summary.mean(afters or [file.after[criterion] for file in scored])
+
+
+def _charts(snapshots: Sequence[Snapshot]) -> Charts | None:
+    if len(snapshots) <= 1:
+        return None
+    lowest = min(min(snapshot.means.values()) for snapshot in snapshots)
+    floor = min(math.floor(2 * lowest) / 2, _BEST_SCORE - 0.5)
+    points = defaultdict(list)
+    for index, snapshot in enumerate(snapshots):
+        for name, score in snapshot.means.items():
+            down = (_BEST_SCORE - score) / (_BEST_SCORE - floor)
+            points[name].append(Point(snapshot, score, index / (len(snapshots) - 1), down))
+    return Charts(floor, dict(points))
 
 
 def _excerpt(result: Result, item: Issue | Finding) -> list[Line]:
     if item.path not in result.sources:
         return []
-    lines = result.sources[item.path].lines
+    lines = _masked_lines(result.sources[item.path])
     last = item.line + min(item.quote.strip().count("\n"), _LONGEST_QUOTE - 1)
-    numbers = range(max(1, item.line - _CONTEXT_LINES), min(len(lines), last + _CONTEXT_LINES) + 1)
-    return [Line(n, clipped(visible(lines[n - 1]), _WIDEST_LINE), item.line <= n <= last) for n in numbers]
+    shown = []
+    for number in range(max(1, item.line - _CONTEXT_LINES), min(len(lines), last + _CONTEXT_LINES) + 1):
+        shown.append(Line(number, clipped(visible(lines[number - 1]), _WIDEST_LINE), item.line <= number <= last))
+    return shown
+
+
+@cache
+def _masked_lines(source: Source) -> list[str]:
+    return masked_text(source).split("\n")

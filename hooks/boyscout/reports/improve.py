@@ -8,8 +8,7 @@ from typing import NamedTuple
 from boyscout.repair.loop import Round
 from boyscout.reports import json as json_report
 from boyscout.reports import summary, text
-from boyscout.reports.escaping import flowed, without_ci_commands
-from boyscout.reports.masking import masked
+from boyscout.reports.escaping import flowed, masked, without_ci_commands
 from boyscout.values import Result
 
 

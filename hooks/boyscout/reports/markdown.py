@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
-from boyscout import templating
-from boyscout.reports import Run, summary
+from boyscout import shell, templating
+from boyscout.reports import hotspots, summary
 from boyscout.reports.escaping import clipped, flowed, spans, visible
+from boyscout.reports.summary import NO_HISTORY, History
 from boyscout.values import Result
 
 # GitHub refuses a longer comment. It counts characters, of which there are never more than bytes.
@@ -19,17 +19,16 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$]|:(?=//)|(?<=www)\.")
 _REFERENCE = re.compile(r"@(?=\w)|[#!](?=\d)|:(?=[\w+-]+:)|(?<=GH)-(?=\d)")
 
 
-def render(result: Result, history: Sequence[Run] = ()) -> str:
+def render(result: Result, history: History = NO_HISTORY) -> str:
     for most in _LIST_LENGTHS:
-        page = _page(result, most)
-        if len(page.encode()) <= _MOST_BYTES:
+        comment = page("reports/comment.md", result=result, history=history, most=most, hotspots=hotspots, shell=shell)
+        if len(comment.encode()) <= _MOST_BYTES:
             break
-    return page
+    return comment
 
 
-def _page(result: Result, most: int) -> str:
-    helpers = {"summary": summary, "prose": _prose, "code": _code, "visible": visible}
-    return templating.render("reports/comment.md", result=result, most=most, **helpers)
+def page(template: str, **values: object) -> str:
+    return templating.render(template, summary=summary, prose=_prose, code=_code, visible=visible, **values)
 
 
 def _prose(text: str) -> str:

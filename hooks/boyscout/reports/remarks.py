@@ -15,6 +15,7 @@ Level = Literal["error", "warning", "note"]
 
 class Remark(NamedTuple):
     rule: str
+    """The criterion, or the kind of remark if it is not an issue."""
     path: str
     line: int
     level: Level
@@ -24,6 +25,12 @@ class Remark(NamedTuple):
     severity: str = ""
     """An issue's; empty for other remarks."""
     related: tuple[Place, ...] = ()
+    check: str = ""
+    """The id of the built-in check that raised it."""
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.rule}/{self.check}" if self.check else self.rule
 
 
 def everything(result: Result) -> list[Remark]:
@@ -73,9 +80,8 @@ def _issue(issue: Issue, level: Level) -> Remark:
     remedy = f" Fix: {issue.suggestion}" if issue.suggestion else ""
     message = flowed(f"{issue.problem.rstrip('. ')}.{remedy}")
     anchor = digest(issue.check, issue.unit, squeeze(issue.quote))
-    return Remark(
-        issue.criterion, issue.path, max(issue.line, 1), level, message, anchor, issue.severity, issue.related
-    )
+    line = max(issue.line, 1)
+    return Remark(issue.criterion, issue.path, line, level, message, anchor, issue.severity, issue.related, issue.check)
 
 
 def _allowance(allowance: Allowance) -> Remark:
@@ -85,7 +91,9 @@ def _allowance(allowance: Allowance) -> Remark:
 
 def _finding(finding: Finding) -> Remark:
     message = flowed(f"Suspected bug: {finding.problem}")
-    return Remark("suspected-bug", finding.path, max(finding.line, 1), "warning", message, finding.id)
+    return Remark(
+        "suspected-bug", finding.path, max(finding.line, 1), "warning", message, finding.id, check=finding.check
+    )
 
 
 def _skip(skip: Skipped) -> Remark:

@@ -3,27 +3,40 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
 from importlib.metadata import version
 from urllib.parse import quote
 
-from boyscout.reports import Run, remarks
+from boyscout.reports import remarks
+from boyscout.reports.summary import NO_HISTORY, History
 from boyscout.rubric import SHIPPED, shipped
 from boyscout.values import Place, Result
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _OWN_RULES = {
-    "allow-comment": "The change adds a comment that excuses code from a criterion.",
-    "suspected-bug": "This may be a bug. It never blocks, and touches no score.",
-    "not-judged": "This file could not be judged.",
+    "allow-comment": (
+        "An allow comment was added",
+        "The change adds a comment that excuses code from a criterion.",
+        "Review the reason that it gives.",
+    ),
+    "suspected-bug": (
+        "A suspected bug",
+        "This may be a bug. It never blocks, and touches no score.",
+        "Fix it, or dismiss it if the code is right.",
+    ),
+    "not-judged": (
+        "Code was not judged",
+        "This code could not be judged, so a drop in it would pass unseen.",
+        "Remove the cause that the message gives, or name the file in the setting `exclude`.",
+    ),
 }
 # In a message, braces mark placeholders and brackets mark links.
 _LITERALS = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]", "\\": "\\\\"})
 
 
-def render(result: Result, history: Sequence[Run] = ()) -> str:
+def render(result: Result, history: History = NO_HISTORY) -> str:
     listed = remarks.everything(result)
-    rules = [_rule(name) for name in sorted({remark.rule for remark in listed})]
+    examples = {remark.full_name: remark for remark in listed}
+    rules = [_rule(examples[name]) for name in sorted(examples)]
     notifications = [{"level": "warning", "message": _message(notice)} for notice in remarks.notices(result)]
     invocation = {"executionSuccessful": result.verdict != "unjudged", "toolExecutionNotifications": notifications}
     run = {
@@ -35,19 +48,37 @@ def render(result: Result, history: Sequence[Run] = ()) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _rule(name: str) -> dict[str, object]:
-    questions = {key: f"{key}: {text}" for rubric in SHIPPED[::-1] for key, text in shipped(rubric).criteria.items()}
-    return {"id": name, "shortDescription": _message({**questions, **_OWN_RULES}.get(name, name))}
+def _rule(remark: remarks.Remark) -> dict[str, object]:
+    """GitHub shows an alert only with all three of these texts."""
+    title, description, advice = _describe(remark)
+    return {
+        "id": remark.full_name,
+        "shortDescription": _message(title),
+        "fullDescription": _message(description),
+        "help": _message(f"{description} {advice}"),
+        "properties": {"tags": [remark.rule]},
+    }
+
+
+def _describe(remark: remarks.Remark) -> tuple[str, str, str]:
+    if remark.rule in _OWN_RULES:
+        return _OWN_RULES[remark.rule]
+    question = "It is a criterion of this repository's own rubric."
+    for name in reversed(SHIPPED):
+        question = shipped(name).criteria.get(remark.rule, question)
+    advice = f"Mend it as the message says, or add a comment `boyscout: allow {remark.rule} -- reason`."
+    return f"An issue of {remark.rule}", question, advice
 
 
 def _result(remark: remarks.Remark, fingerprint: str) -> dict[str, object]:
     return {
-        "ruleId": remark.rule,
+        "ruleId": remark.full_name,
         "level": remark.level,
         "message": _message(remark.message),
         "locations": [_location(Place(remark.path, remark.line, remark.line))],
         "relatedLocations": [{"id": index, **_location(place)} for index, place in enumerate(remark.related)],
-        "partialFingerprints": {"boyscout/v1": fingerprint},
+        # GitHub reads only the second of these.
+        "partialFingerprints": {"boyscout/v1": fingerprint, "primaryLocationLineHash": f"{fingerprint[:16]}:1"},
         "properties": {"severity": remark.severity} if remark.severity else {},
     }
 

@@ -11,10 +11,10 @@ from boyscout import config, reports
 from boyscout.changes.load import ChangeSet, Shard, load
 from boyscout.changes.selection import FETCH_HISTORY, Comparison
 from boyscout.commands import options
-from boyscout.commands.check import hook, modes
+from boyscout.commands.check import history, hook, modes
 from boyscout.records import Records
 from boyscout.session import RunContext, open_run
-from boyscout.values import BoyscoutError, Result
+from boyscout.values import BoyscoutError
 
 _EXIT_CODES = {"pass": 0, "drop": 1, "restored": 1, "unjudged": 2}
 
@@ -76,11 +76,12 @@ def _check(records: Records, comparison: Comparison, args: argparse.Namespace, n
             return _dry_run(context, changes)
         wait = args.wait or context.settings.wait or config.in_ci() or args.format != "text" or bool(args.report)
         result = hook.decide(context, comparison, changes, may_refactor=not args.no_refactor, wait=wait)
-    result = replace(result, named=named)
-    sys.stdout.write(_render(records, args.format, result))
+        result = replace(result, named=named)
+        past = history.gather(context, result, [args.format, *dict(args.report or ())])
+    sys.stdout.write(reports.render(args.format, result, past))
     for format, file in args.report or ():
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(_render(records, format, result).encode("utf-8", "backslashreplace"))
+        file.write_bytes(reports.render(format, result, past).encode("utf-8", "backslashreplace"))
     return _EXIT_CODES[result.verdict]
 
 
@@ -90,17 +91,8 @@ def _require_base(context: RunContext, comparison: Comparison) -> None:
         raise BoyscoutError(f"there is no base to compare with. Pass --base BRANCH, or set a `floor`. {FETCH_HISTORY}")
 
 
-def _render(records: Records, format: str, result: Result) -> str:
-    return reports.render(format, result, _history(records) if format == "html" else ())
-
-
 def _dry_run(context: RunContext, changes: ChangeSet) -> int:
     from boyscout.commands.check.dry_run import preview
 
     print(preview(context, changes))
     return 0
-
-
-def _history(records: Records) -> list[reports.Run]:
-    checks = (entry for entry in records.journal.entries() if entry["kind"] == "check")
-    return [reports.Run(entry["when"], entry["verdict"], entry["mean"], entry["usage"]["usd"]) for entry in checks]

@@ -134,7 +134,7 @@ def _send(message: _Message) -> None:
 
 def _finish(job: _Job, context: RunContext, decision: Decision) -> list[str]:
     records = job.records
-    result = recording.with_findings_saved(records, decision.result)
+    result = recording.with_findings_saved(records, decision.result, reads_working_files=False)
     result = replace(result, compared=job.comparison.text, usage=context.budget.usage)
     recording.journal(records, job.comparison, decision, result)
     lines = list(records.failures.values())

@@ -108,6 +108,7 @@ class Flaw(NamedTuple):
             check=sign.check,
             new=new,
             related=self.related,
+            debt=self.debt,
         )
 
     def _subject(self) -> str:
@@ -144,4 +145,5 @@ def findings_in(site: Site, in_test: bool) -> Iterator[Finding]:
     for sign in site.facts.signs:
         if sign.check in SUSPECTED_BUGS and not ((in_test or site.facts.test) and sign.check in _USUAL_IN_TESTS):
             problem = SUSPECTED_BUGS[sign.check].format(detail=sign.detail)
-            yield Finding(site.outline.path, site.unit.start + sign.line, problem, site.quote(sign), site.unit.name)
+            line = site.unit.start + sign.line
+            yield Finding(site.outline.path, line, problem, site.quote(sign), site.unit.name, check=sign.check)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Any, Literal
 
@@ -103,7 +104,8 @@ def findings(view: View, bugs: Iterable[Bug]) -> tuple[Finding, ...]:
     for bug in bugs:
         if place := _locate(view, bug.file, bug.quote):
             outline, line = place
-            found.append(outline.finding(line, bug.problem))
+            length = bug.quote.strip().count("\n") + 1
+            found.append(replace(outline.finding(line, bug.problem), length=length))
     return tuple(found)
 
 

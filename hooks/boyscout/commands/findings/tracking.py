@@ -1,0 +1,275 @@
+"""Adds new bugs to the findings file, follows code that moves, closes what is gone and reopens what is back."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from boyscout.changes.load import MAX_FILE_BYTES
+from boyscout.changes.selection import SHORT_ID
+from boyscout.commands.findings.locating import FileVersion, Span, are_worded_alike
+from boyscout.git import fields
+from boyscout.records import Records
+from boyscout.records.findings import Entry, FindingsFile, Stamp
+from boyscout.redact import MASK, mask
+from boyscout.syntax.secrets import masked_quote
+from boyscout.values import Finding, Result, Source, digest
+
+_MOST_QUOTED_LINES = 4
+_MOST_FILES_SEARCHED = 50
+
+
+class Tracker:
+    """One run's update of the findings file."""
+
+    def __init__(self, records: Records, result: Result, reads_working_files: bool = True) -> None:
+        self._records, self._repo = records, records.repo
+        self._result = result
+        self._reads_working_files = reads_working_files
+        self._working: dict[str, FileVersion | None] = {}
+        self._judged = {path: FileVersion(source, records) for path, source in result.sources.items()}
+        self.lines: dict[Entry, int] = {}
+        """Where each entry's bug stands in the working files; 0 if it is not there."""
+        self.reported: dict[Entry, Finding] = {}
+        """The run's first finding about each entry."""
+
+    def update(self, file: FindingsFile) -> list[Entry]:
+        """Return the entries that are new, or open again."""
+        self.lines, self.reported = {}, {}
+        new = self._follow_code(file) if self._reads_working_files else []
+        ids = {entry.id: entry for entry in file.entries}
+        # Those that are surely known come first, so that no other finding is taken for them.
+        for finding in sorted(self._result.findings, key=lambda each: each.id not in ids):
+            entry = ids.get(finding.id) or self._entry_about(finding, file.entries)
+            if not entry and not file.mentions_apart_from_entries(finding.id):
+                entry = ids[finding.id] = file.add(self._masked(finding), finding.id, self._now, self._branch)
+                new.append(entry)
+            if entry:
+                self.reported.setdefault(entry, finding)
+        return new
+
+    def _follow_code(self, file: FindingsFile) -> list[Entry]:
+        self._locate(file.entries)
+        reopened = []
+        for entry in file.entries:
+            if self.lines[entry] or self._is_requoted(entry):
+                reopened += self._note_standing(entry)
+            elif not entry.closed and entry.finding.quote and not self._is_out_of_sight(entry):
+                self._note_missing(entry)
+        return reopened
+
+    def _locate(self, entries: Sequence[Entry]) -> None:
+        """The answers are cached, so that a commit pays only for the files that have changed."""
+        by_path = defaultdict(list)
+        for entry in entries:
+            by_path[entry.finding.path].append(entry)
+        for path, own in by_path.items():
+            version = self._working_file(path)
+            if not version:
+                self.lines.update(dict.fromkeys(own, 0))
+                continue
+            key = digest("findings", version.source.data, *(entry.id + repr(entry.finding) for entry in own))
+            lines = self._records.cache.get(key)
+            if lines is None:
+                lines = [version.line_of_bug(entry) for entry in own]
+                self._records.cache.put(key, lines)
+            self.lines.update(zip(own, lines, strict=True))
+
+    def _is_requoted(self, entry: Entry) -> bool:
+        """Some of an entry's quoted lines may change, while the judge still sees the bug on the first."""
+        version = self._working_file(entry.finding.path)
+        for finding in self._result.findings:
+            if finding.id == entry.id and version and _holds(version, finding):
+                entry.move(self._masked(finding), finding.id)
+                self.lines[entry] = finding.line
+                return True
+        return False
+
+    def _note_standing(self, entry: Entry) -> list[Entry]:
+        """Return the entry if this opens it again."""
+        is_back = bool(entry.closed) and not self._is_unmerged(entry.branch)
+        if entry.closed:
+            # Code that only another branch has removed never left this one.
+            entry.reopen(self._now, keep_dismissal=not is_back)
+        if self._branch and entry.branch not in ("", self._branch):
+            entry.set_branch(self._branch)
+        return [entry] if is_back else []
+
+    def _note_missing(self, entry: Entry) -> None:
+        moved = self._new_place(entry)
+        if not moved:
+            entry.close(self._now, self._branch)
+            return
+        entry.move(self._masked(moved), moved.id)
+        self.lines[entry] = moved.line
+
+    def _is_out_of_sight(self, entry: Entry) -> bool:
+        """Whether its code is missing only because this checkout is sparse, or is of a branch that never had it."""
+        path = entry.finding.path
+        if not self._working_file(path) and path in self._sparse_paths:
+            return True
+        if entry.branch:
+            owners = [entry.branch]
+        else:
+            owners = [branch for branch in self._branches if self._was_at(self._branches[branch], entry)]
+        for owner in owners:
+            if owner != self._branch and owner in self._branches:
+                fork = self._head and self._repo.merge_base(self._head, self._branches[owner])
+                if not fork or not self._was_at(fork, entry):
+                    return True
+        return False
+
+    def _new_place(self, entry: Entry) -> Finding | None:
+        """Look for the same code in a function or file that has been renamed, or where the judge now reports it."""
+        old = entry.finding
+        taken = {(each.finding.path, line) for each, line in self.lines.items()}
+        for path in (old.path, *self._files_to_search(entry)):
+            version = self._working_file(path)
+            if not version:
+                continue
+            for span in version.occurrences(old.quote):
+                place = _finding_at(version, span, old)
+                if (path, span.start) not in taken and self._has_moved_to(place, entry, version):
+                    return place
+        return None
+
+    def _has_moved_to(self, place: Finding, entry: Entry, version: FileVersion) -> bool:
+        old = entry.finding
+        if any(finding.id == place.id for finding in self._result.findings):
+            return True
+        if place.path == old.path:
+            is_renamed = place.unit != old.unit and not version.has_function(old.unit)
+        else:
+            is_renamed = place.unit == old.unit or replace(place, path=old.path).id == entry.id
+        if not is_renamed:
+            return False
+        # The same line may have stood there all along, in code that is right.
+        since = entry.found.commit if entry.found else self._head
+        return not self._stood_at(since, self._masked(place))
+
+    def _files_to_search(self, entry: Entry) -> list[str]:
+        words = re.findall(r"\w+", entry.finding.quote.replace(MASK, " "))
+        if not words:
+            return []
+        name = entry.finding.unit.rpartition(".")[2]
+        patterns = ["-e", max(words, key=len), *(["-e", name] if name.isidentifier() else [])]
+        found = self._repo.run("grep", "-lzIF", "--no-color", "--untracked", "--all-match", *patterns, ok=(0, 1))
+        return fields(found)[:_MOST_FILES_SEARCHED]
+
+    def _entry_about(self, finding: Finding, entries: Sequence[Entry]) -> Entry | None:
+        version = self._judged_file(finding)
+        if not version:
+            return None
+        for entry in entries:
+            if entry.finding.path != finding.path or entry.closed:
+                continue
+            span = version.find(entry)
+            if (
+                span
+                and version.function_at(span.start) == finding.unit
+                and self._is_same(entry, span, finding, version)
+            ):
+                return entry
+        return None
+
+    def _is_same(self, entry: Entry, span: Span, finding: Finding, version: FileVersion) -> bool:
+        """A model may word one bug in many ways, and quote any of the lines that take part in it."""
+        if span.start == finding.line:
+            return True
+        if finding.check and entry.finding.check:
+            return False
+        are_together = version.are_together(span, _span_of(finding))
+        are_alike = are_worded_alike(entry.finding.problem, finding.problem)
+        if entry in self.reported:
+            has_other_judge = finding.check != self.reported[entry].check
+            return are_together and (are_alike or has_other_judge)
+        if are_together or not are_alike:
+            return are_together
+        is_added_later = self._was_at(self._head, entry) and not self._stood_at(self._head, self._masked(finding))
+        return not is_added_later
+
+    def _masked(self, finding: Finding) -> Finding:
+        version = self._judged_file(finding)
+        if not version:
+            return replace(finding, problem=mask(finding.problem), quote=mask(finding.masked_quote or finding.quote))
+        start, end = _span_of(finding)
+        quote = "\n".join(version.masked_lines[start - 1 : end])
+        return replace(finding, problem=masked_quote(finding.problem, [version.source]), quote=quote)
+
+    def _judged_file(self, finding: Finding) -> FileVersion | None:
+        version = self._judged.get(finding.path)
+        if not _holds(version, finding) and self._reads_working_files:
+            version = self._working_file(finding.path)
+        return version if _holds(version, finding) else None
+
+    def _working_file(self, path: str) -> FileVersion | None:
+        if path not in self._working:
+            file = self._repo.root / path
+            is_readable = file.is_file() and not file.is_symlink() and file.stat().st_size <= MAX_FILE_BYTES
+            self._working[path] = FileVersion(Source(path, file.read_bytes()), self._records) if is_readable else None
+        return self._working[path]
+
+    def _committed_file(self, commit: str | None, path: str) -> FileVersion | None:
+        name = f"{commit}:{path}"
+        data = self._repo.blobs([name]).get(name) if commit and "\n" not in path else None
+        return None if data is None else FileVersion(Source(path, data), self._records)
+
+    def _was_at(self, commit: str | None, entry: Entry) -> bool:
+        version = self._committed_file(commit, entry.finding.path)
+        return bool(version and version.find(entry))
+
+    def _stood_at(self, commit: str | None, finding: Finding) -> bool:
+        version = self._committed_file(commit, finding.path)
+        if not version:
+            return False
+        return any(version.function_at(span.start) == finding.unit for span in version.occurrences(finding.quote))
+
+    def _is_unmerged(self, branch: str) -> bool:
+        if branch == self._branch or branch not in self._branches or not self._head:
+            return False
+        tip = self._branches[branch]
+        return self._repo.merge_base(self._head, tip) != tip
+
+    @cached_property
+    def _head(self) -> str | None:
+        return self._repo.commit("HEAD")
+
+    @cached_property
+    def _now(self) -> Stamp:
+        return Stamp(time.strftime("%Y-%m-%d"), self._head and self._head[:SHORT_ID])
+
+    @cached_property
+    def _branch(self) -> str:
+        return self._repo.line("branch", "--show-current")
+
+    @cached_property
+    def _branches(self) -> dict[str, str]:
+        """The commit at the tip of each local branch."""
+        words = self._repo.line("for-each-ref", "--format=%(refname:lstrip=2)%0a%(objectname)", "refs/heads").split(
+            "\n"
+        )
+        return dict(zip(words[::2], words[1::2], strict=False))
+
+    @cached_property
+    def _sparse_paths(self) -> set[str]:
+        return {row[2:] for row in fields(self._repo.run("ls-files", "-t", "-z")) if row.startswith("S ")}
+
+
+def _span_of(finding: Finding) -> Span:
+    return Span(finding.line, finding.line + min(finding.length, _MOST_QUOTED_LINES) - 1)
+
+
+def _holds(version: FileVersion | None, finding: Finding) -> bool:
+    first_line = finding.quote.strip().partition("\n")[0]
+    return version is not None and first_line in version.source.excerpt(finding.line, finding.line)
+
+
+def _finding_at(version: FileVersion, span: Span, like: Finding) -> Finding:
+    source = version.source
+    quote, unit = source.lines[span.start - 1].strip(), version.function_at(span.start)
+    length = span.end - span.start + 1
+    return Finding(source.path, span.start, like.problem, quote, unit, check=like.check, length=length)
