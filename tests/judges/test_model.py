@@ -313,3 +313,34 @@ def test_a_repository_cannot_name_an_agents_program(shop):
     shop.stage({"shop.py": GOOD, **settings(model="cli:claude", endpoint="https://api.openai.com/v1")})
     done = shop.boyscout("check")
     assert done.returncode == 2 and "git config boyscout.model cli:claude" in done.stderr
+
+
+INITIALS = """\
+export function NAME(name: string) {
+  return name.split(" ").map((word) => word[0]).join("").toUpperCase();
+}
+"""
+REWRITTEN = """\
+export const NAME = (person: string) => {
+  let letters = "";
+  for (const part of person.split(" ")) letters += part.charAt(0);
+  return letters.toUpperCase();
+};
+"""
+
+
+@pytest.mark.parametrize(("name", "path"), [("getInitials", "avatar.tsx"), ("initialsOf", "avatar.ts")])
+def test_an_existing_helper_in_another_file_is_shown_to_both_kinds_of_request(shop, model, name, path):
+    unrelated = "export function total(prices: number[]) {\n  return prices.reduce((a, b) => a + b);\n}\n"
+    shop.commit({"lib/text.ts": INITIALS.replace("NAME", "getInitials") + unrelated})
+    shop.stage({path: REWRITTEN.replace("NAME", name)})
+    shop.check()
+    assert len(model.requests) == 3
+    assert all("word[0]" in material(request) and "reduce" not in material(request) for request in model.requests)
+
+
+def test_a_helper_in_an_excluded_file_is_not_sent(shop, model):
+    shop.commit({"private/text.ts": INITIALS.replace("NAME", "getInitials"), **settings(exclude=["private/"])})
+    shop.stage({"avatar.ts": REWRITTEN.replace("NAME", "getInitials")})
+    shop.check()
+    assert model.requests and not any("word[0]" in prompt(request) for request in model.requests)

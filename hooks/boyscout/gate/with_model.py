@@ -14,13 +14,15 @@ from boyscout.changes.scope import Scope, build_scope
 from boyscout.gate import allow_comments
 from boyscout.gate.retries import Retries
 from boyscout.judges.base import Review
+from boyscout.judges.builtin.library import Library
 from boyscout.judges.model import ModelJudge, scoring, views
 from boyscout.judges.model.comparing import Comparing
+from boyscout.judges.model.helpers import find_helpers
 from boyscout.judges.model.recheck import unticked
 from boyscout.llm.progress import progress
 from boyscout.llm.requests import Request
 from boyscout.syntax.excerpts import view_of
-from boyscout.values import Change, Issue, Judgment, Place
+from boyscout.values import Change, Issue, Judgment
 
 if TYPE_CHECKING:
     from boyscout.gate import Gate
@@ -36,7 +38,7 @@ class Round:
         self._gate, self._judge, self._scope, self._memory = gate, judge, scope, memory
         self._edits = {edit.path: edit for edit in scope.judged}
         self._suspects = [*suspects, *memory.doubts]
-        helpers: dict[str, list[Place]] = defaultdict(list)
+        helpers = defaultdict(list, find_helpers(Library(gate.records.repo, gate.cache), scope))
         for suspect in suspects:
             helpers[suspect.path] += suspect.related
         self._comparisons = []

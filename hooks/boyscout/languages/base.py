@@ -140,6 +140,8 @@ class Language:
     # Library and idiom.
     effects: Effects
     phrases: Phrases = _NO_PHRASES
+    family: str = ""
+    """A name shared by languages whose files call one another's functions."""
 
 
 def says_private(name: str, heading: list[str], is_member: bool) -> bool:

@@ -14,6 +14,7 @@ def _is_platform_variant(words: list[str], in_same_folder: bool) -> bool:
 
 LANGUAGE = Language(
     name="c",
+    family="c",
     suffixes=(".c", ".h"),
     grammars=("c:language", "cpp:language"),
     roles={

@@ -17,6 +17,7 @@ def _imported_names(statement: Node) -> list[Node]:
 
 LANGUAGE = Language(
     name="java",
+    family="jvm",
     suffixes=(".java",),
     grammars=("java:language",),
     roles={

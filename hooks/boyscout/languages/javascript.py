@@ -26,6 +26,7 @@ def _imported_names(node: Node) -> list[Node]:
 
 LANGUAGE = Language(
     name="javascript",
+    family="javascript",
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
     grammars=("javascript:language", "typescript:language_tsx"),
     roles={

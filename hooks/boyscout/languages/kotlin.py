@@ -9,6 +9,7 @@ def _is_platform_variant(words: list[str], in_same_folder: bool) -> bool:
 
 LANGUAGE = Language(
     name="kotlin",
+    family="jvm",
     suffixes=(".kt", ".kts"),
     grammars=("kotlin:language",),
     roles={

@@ -12,7 +12,7 @@ from boyscout.changes.file_filter import FileFilter, is_generated
 from boyscout.changes.scope import Scope
 from boyscout.git import Repo
 from boyscout.judges.builtin.flaws import Site
-from boyscout.languages import language_of
+from boyscout.languages import kindred_suffixes
 from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics
 from boyscout.syntax.loading import outlines
@@ -54,7 +54,8 @@ class Library(NamedTuple):
             for side in (edit.before, edit.after)
             if side
         }
-        hits = self._search(scope.base, sorted({clue for _, clues in wanted for clue in clues}), _suffixes(largest))
+        suffixes = kindred_suffixes(addition.site.outline.path for addition in largest)
+        hits = self.search(scope.base, sorted({clue for _, clues in wanted for clue in clues}), suffixes)
         file_filter = FileFilter((), Rubrics(), has_model=False)
         hits = {
             path: found
@@ -62,9 +63,9 @@ class Library(NamedTuple):
             if path not in changed and not has_test_path(path) and not file_filter.reason_to_skip(path)
         }
         paths = {path for addition, clues in wanted for path in _likeliest(hits, clues, addition)}
-        return self._outlines(scope.base, sorted(paths))
+        return self.outlines(scope.base, sorted(paths))
 
-    def _search(self, base: str, clues: list[str], suffixes: list[str]) -> Hits:
+    def search(self, base: str, clues: list[str], suffixes: list[str]) -> Hits:
         key = digest("clues", base, *clues, *suffixes)
         hits: Hits | None = self.cache.get(key)
         if hits is None:
@@ -101,16 +102,11 @@ class Library(NamedTuple):
                 hits[name[len(base) + 1 :]].setdefault(clue, []).append(int(number))
         return hits
 
-    def _outlines(self, base: str, paths: list[str]) -> list[Outline]:
+    def outlines(self, base: str, paths: list[str]) -> list[Outline]:
         blobs = self.repo.blobs(f"{base}:{path}" for path in paths if "\n" not in path)
         sources = [Source(name[len(base) + 1 :], data) for name, data in blobs.items() if len(data) <= _LARGEST_FILE]
         found = outlines([source for source in sources if not is_generated(source)], self.cache)
         return [outline for outline in found if isinstance(outline, Outline)]
-
-
-def _suffixes(additions: Sequence[Addition]) -> list[str]:
-    languages = filter(None, (language_of(addition.site.outline.path) for addition in additions))
-    return sorted({suffix for language in languages for suffix in language.suffixes})
 
 
 def _clues(addition: Addition) -> list[str]:
