@@ -93,6 +93,20 @@ def test_a_dismissed_bug_closes_with_its_code_and_returns_with_its_notes(leaky):
     assert all(note in leaky.read(FILE) for note in ("Ask Ann.", "  a note\n", "\nThe log is private.\n"))
 
 
+def test_the_hook_closes_what_a_commit_fixes_but_not_a_dismissal_that_is_only_unstaged(shop):
+    shop.install_hook()
+    shop.write({"shop.py": LEAKY})
+    shop.check("--all-files")
+    dismiss(shop)
+    shop.stage({"other.py": "RATE = 2\n"})
+    shop.git("commit", "-qm", "other")
+    assert "Suspected" not in shop.run("git", "commit", "-am", "leak").stdout and states(shop) == ["dismissed"]
+    shop.write({"shop.py": CLEAN})
+    shop.git("commit", "-qam", "fix")
+    shop.write({"shop.py": LEAKY})
+    assert "Suspected bugs" in shop.run("git", "commit", "-am", "leak again").stdout
+
+
 def test_a_built_in_finding_closes_when_the_fix_is_on_another_line(project):
     code = "def fee(order):\n    if order.rush:\n        return order.base\n    else:\n        return order.base\n"
     project.stage({"fee.py": code})

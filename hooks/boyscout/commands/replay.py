@@ -30,7 +30,7 @@ from boyscout.values import BoyscoutError, Issue, Place, Result, Source
 
 _DEFAULT_COMMITS = 50
 _MOST_EXCERPTS = 8
-_LONGEST_EXCERPT = 30
+_LONGEST_EXCERPT = 40
 _CONTEXT_LINES = 2
 
 

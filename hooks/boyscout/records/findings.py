@@ -91,15 +91,20 @@ class Entry:
     def set_branch(self, branch: str) -> None:
         self._set_details(branch=branch)
 
-    def close(self, now: Stamp, branch: str) -> None:
-        self._set_details(branch=branch, was=self.state)
+    @property
+    def was_set_aside(self) -> bool:
+        return self._details.get("was") == "set aside"
+
+    def close(self, now: Stamp, branch: str, is_set_aside: bool = False) -> None:
+        """Code that a person dismissed and that is only set aside keeps its dismissal when it returns."""
+        self._set_details(branch=branch, was="set aside" if is_set_aside else self.state)
         self._set_event(f"Closed {now}: its code is gone.")
         self._set_tick(True)
         self.closed = now
 
     def reopen(self, now: Stamp, keep_dismissal: bool = False) -> None:
         self._set_event(f"Reopened {now}: its code is back.")
-        self._set_tick(keep_dismissal and self._details.get("was") == "dismissed")
+        self._set_tick(keep_dismissal and self._details.get("was") in ("dismissed", "set aside"))
         self.closed = None
 
     def move(self, finding: Finding, new_id: str) -> None:

@@ -12,6 +12,7 @@ from functools import cached_property
 from boyscout.changes.load import MAX_FILE_BYTES
 from boyscout.changes.selection import SHORT_ID
 from boyscout.commands.findings.locating import FileVersion, Span, are_worded_alike
+from boyscout.config import under_runner
 from boyscout.git import fields
 from boyscout.records import Records
 from boyscout.records.findings import Entry, FindingsFile, Stamp
@@ -21,6 +22,7 @@ from boyscout.values import Finding, Result, Source, digest
 
 _MOST_QUOTED_LINES = 4
 _MOST_FILES_SEARCHED = 50
+_MOST_COMMITS_SEARCHED = 20
 
 
 class Tracker:
@@ -91,7 +93,7 @@ class Tracker:
 
     def _note_standing(self, entry: Entry) -> list[Entry]:
         """Return the entry if this opens it again."""
-        is_back = bool(entry.closed) and not self._is_unmerged(entry.branch)
+        is_back = bool(entry.closed) and not entry.was_set_aside and not self._is_unmerged(entry.branch)
         if entry.closed:
             # Code that only another branch has removed never left this one.
             entry.reopen(self._now, keep_dismissal=not is_back)
@@ -102,10 +104,20 @@ class Tracker:
     def _note_missing(self, entry: Entry) -> None:
         moved = self._new_place(entry)
         if not moved:
-            entry.close(self._now, self._branch)
+            entry.close(self._now, self._branch, entry.is_ticked and self._may_be_unstaged(entry))
             return
         entry.move(self._masked(moved), moved.id)
         self.lines[entry] = moved.line
+
+    def _may_be_unstaged(self, entry: Entry) -> bool:
+        """A runner takes unstaged edits out of the working files while its hooks run."""
+        if not under_runner() or not entry.found or not self._head:
+            return False
+        since = entry.found.commit and self._repo.commit(entry.found.commit)
+        span = f"{since}..{self._head}" if since else self._head
+        path = f":(literal){entry.finding.path}"
+        commits = self._repo.line("rev-list", f"--max-count={_MOST_COMMITS_SEARCHED}", span, "--", path).split()
+        return not any(self._was_at(commit, entry) for commit in (since, *commits))
 
     def _is_out_of_sight(self, entry: Entry) -> bool:
         """Whether its code is missing only because this checkout is sparse, or is of a branch that never had it."""
