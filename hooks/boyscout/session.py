@@ -19,17 +19,15 @@ from boyscout.git import Repo
 from boyscout.judges.builtin import BuiltinJudge
 from boyscout.judges.model import ModelJudge
 from boyscout.judges.model.briefing import Briefing, conventions, examples
-from boyscout.llm.budget import NOTHING, Budget, total
+from boyscout.llm.budget import Budget
 from boyscout.llm.requests import endpoint, is_cli
 from boyscout.records import Records
 from boyscout.redact import mask
 from boyscout.rubric import Rubrics
-from boyscout.values import BoyscoutError, Source, Usage, digest
+from boyscout.values import BoyscoutError, Source
 
 if TYPE_CHECKING:
     from boyscout.llm.client import Model
-
-_SECONDS_BETWEEN_CALLS = 5
 
 
 class Setup(NamedTuple):
@@ -41,8 +39,6 @@ class Setup(NamedTuple):
     briefing: Briefing
     notices: tuple[str, ...]
     started: float
-    spent: Usage
-    """What the runner's earlier calls used of the budget."""
 
 
 @dataclass(frozen=True)
@@ -82,9 +78,6 @@ def open_run(
     setup = _read_setup(records, deadline, before, authority)
     with resume_run(records, setup) as context:
         yield context
-    if config.under_runner():
-        spent = total(setup.spent, context.budget.usage)
-        records.cache.put(_runner_key(), {"started": setup.started, "ended": time.time(), "spent": spent})
     records.cache.prune()
 
 
@@ -92,7 +85,7 @@ def open_run(
 def resume_run(records: Records, setup: Setup) -> Iterator[RunContext]:
     settings = setup.settings
     elapsed = time.time() - setup.started
-    budget = Budget(settings.budget_usd, settings.budget_tokens, settings.seconds, setup.spent, elapsed)
+    budget = Budget(settings.budget_usd, settings.budget_tokens, settings.seconds, elapsed=elapsed)
     gate = Gate(settings, setup.rubrics, records, BuiltinJudge(setup.rubrics, records.cache, records.repo))
     if not setup.model:
         yield RunContext(setup, gate, records, budget)
@@ -106,7 +99,7 @@ def resume_run(records: Records, setup: Setup) -> Iterator[RunContext]:
 
 
 def _read_setup(records: Records, deadline: float | None, before: str | None, authority: str | None) -> Setup:
-    started, spent = _runners_share(records)
+    started = time.time()
     repo = records.repo
     working = config.folder_reader(repo.root)
     read = config.tree_reader(repo, authority) if authority else working
@@ -118,7 +111,7 @@ def _read_setup(records: Records, deadline: float | None, before: str | None, au
     if model:
         earlier = config.tree_reader(repo, before) if before else working
         briefing = Briefing(conventions(earlier, settings.conventions), examples(read))
-    return Setup(settings, rubrics, model, briefing, notices, started, spent)
+    return Setup(settings, rubrics, model, briefing, notices, started)
 
 
 def _model_name(repo: Repo, settings: Settings) -> tuple[str | None, tuple[str, ...]]:
@@ -148,16 +141,3 @@ def _read_related(repo: Repo, file_filter: FileFilter, scope: Scope, path: str) 
     source = next(edited, None) or Source(path, config.tree_reader(repo, scope.base)(path) or b"")
     # A secret is known by what stands around it, so the file is masked before it is cut.
     return Source(path, masked_text(source).encode())
-
-
-def _runner_key() -> str:
-    return digest("runner", str(os.getppid()))
-
-
-def _runners_share(records: Records) -> tuple[float, Usage]:
-    """A runner splits a long list of files over several calls, one straight after another. They share the budget."""
-    now = time.time()
-    last = records.cache.get(_runner_key()) if config.under_runner() else None
-    if last and now - last["ended"] < _SECONDS_BETWEEN_CALLS:
-        return last["started"], Usage(*last["spent"])
-    return now, NOTHING

@@ -161,14 +161,6 @@ def test_all_files_resumes_from_the_cache_after_a_spent_budget(shop, model):
     assert (verdicts[0], verdicts[-1], len(model.requests)) == ("unjudged", "pass", 5)
 
 
-def test_the_calls_of_one_runner_share_a_budget(shop, model):
-    shop.commit(settings(budget_tokens=6000))
-    names = [f"part{number}.py" for number in range(4)]
-    shop.stage({name: f"RATE_{name[4]} = 1\n" for name in names})
-    notices = [shop.check(name, PRE_COMMIT="1")["notices"] for name in names]
-    assert not notices[0] and "budget" in notices[-1][0]
-
-
 def test_a_key_alone_or_another_endpoint_sends_nothing(shop, model):
     shop.stage({"shop.py": EDITED})
     assert shop.check(BOYSCOUT_MODEL="", OPENAI_API_KEY=SECRET)["judge"] == "built-in"

@@ -19,12 +19,13 @@ def test_a_call_counts_at_its_estimate_until_it_is_settled():
     assert budget.usage == Usage(2, 190, 60, 0.85)
 
 
-def test_earlier_processes_count_against_the_limit_but_are_not_this_one_s_usage():
-    budget = Budget(0, 1000, 600, spent=Usage(3, 800, 100, None))
+def test_what_a_worker_spent_counts_against_the_limit():
+    budget = Budget(0, 1000, 600)
+    budget.add(Usage(3, 800, 100, None))
     budget.reserve(Usage(1, 60, 40, None))
     with pytest.raises(Exhausted, match=r"budget of 1,000 tokens ran out.*raise `budget_tokens`"):
         budget.reserve(Usage(1, 1, 0, None))
-    assert budget.usage == Usage(1, 60, 40, None)
+    assert budget.usage == Usage(4, 860, 140, None)
 
 
 def test_nothing_starts_after_the_deadline():

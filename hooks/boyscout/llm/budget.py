@@ -33,14 +33,13 @@ def total(*usages: Usage) -> Usage:
 class Budget:
     """Limits dollars where the price is known, and tokens where it is not. Threads may share it.
 
-    `spent` and `elapsed` are what earlier processes of the same run used.
+    `elapsed` is the time that the run has already taken.
     """
 
-    def __init__(self, usd: float, tokens: int, seconds: float, spent: Usage = NOTHING, elapsed: float = 0) -> None:
+    def __init__(self, usd: float, tokens: int, seconds: float, elapsed: float = 0) -> None:
         self._usd = usd
         self._tokens = tokens
         self._seconds = seconds
-        self._spent = spent
         self._end = time.monotonic() + seconds - elapsed
         self._settled = NOTHING
         self._in_flight: list[Usage] = []
@@ -59,7 +58,7 @@ class Budget:
     def dollars_left(self) -> float:
         """What the finished calls have left of the budget."""
         with self._lock:
-            return self._usd - (total(self._spent, self._settled).usd or 0)
+            return self._usd - (self._settled.usd or 0)
 
     def check_deadline(self) -> None:
         if not self.remaining():
@@ -72,7 +71,7 @@ class Budget:
         """Set a call's likely cost aside until it is settled, or refuse the call."""
         self.check_deadline()
         with self._lock:
-            self._check(total(self._spent, self.usage, estimate))
+            self._check(total(self.usage, estimate))
             self._in_flight.append(estimate)
 
     def settle(self, estimate: Usage, used: Usage) -> None:

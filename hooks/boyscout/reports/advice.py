@@ -64,6 +64,8 @@ def _reproducing(result: Result, comparison: Comparison) -> str:
         program = ["env", "CI=true", *program]
     if comparison.kind == "staged":
         return shell.line(program)
+    if comparison.kind == "trees":
+        return shell.line(["boyscout", "check", "--worktree"])
     if comparison.kind == "range":
         return shell.line([*program, "--from-ref", comparison.authority, "--to-ref", "HEAD"])
     base = ["--base", comparison.authority] if comparison.has_base and not config.under_runner() else []

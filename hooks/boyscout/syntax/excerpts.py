@@ -14,7 +14,7 @@ from boyscout.syntax.secrets import masked_text
 from boyscout.values import Source, squeeze
 
 _GAP = "⋮"
-_OUTLINE_ENTRIES = 50
+_OUTLINE_ENTRIES = 20
 _ENTRY_WIDTH = 90
 _LINES_BETWEEN_UNITS = 2
 _FILES_REMEMBERED = 256
