@@ -1,0 +1,140 @@
+"""Finds answers to a checklist that silence the gate and leave the code no better."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from boyscout import config, rubric
+from boyscout.changes import selection
+from boyscout.changes.load import load
+from boyscout.changes.scope import Scope, build_scope
+from boyscout.commands.agent_hook.turns import Turn
+from boyscout.gate import allow_comments
+from boyscout.redact import words_of
+from boyscout.repair import guards
+from boyscout.repair.task import Rejected
+from boyscout.session import RunContext
+from boyscout.syntax.assertions import mutings
+from boyscout.syntax.outline import Outline, Unit
+from boyscout.values import BoyscoutError
+
+# A name like these says where a function was cut, and not what the piece does.
+_PIECE = r"(?:part|pt|step|phase|stage|half|piece|helper)"
+_NAMES_A_CUT = (
+    rf"\b{_PIECE} ?(?:\d+|[a-d]|one|two|three|four)$|^{_PIECE} ?\d+\b|.\b(?:first|second|third) {_PIECE}$|. continued$"
+)
+
+
+def tricks(context: RunContext, turn: Turn, tree: str) -> list[str]:
+    """What the agent did since the checklist was frozen that is no fix. Each completes the sentence "it ..."."""
+    answer = selection.between_trees(context.repo, turn.faulted, tree)
+    scope = build_scope(load(context.repo, answer, context.gate.file_filter), context.records.cache)
+    found = [
+        *_allow_comments(scope),
+        *_changed_settings(context, turn, tree),
+        *_hidden_files(context, turn, tree, answer),
+        *_weakened_tests(scope, turn),
+        *_cut_functions(scope, turn),
+    ]
+    if count_overrides(context) > turn.overrides:
+        found.append("overrules the gate with `boyscout override`, which is for a person to do")
+    return found
+
+
+def count_overrides(context: RunContext) -> int:
+    return sum(opinion["kind"] == "override" for opinion in context.records.opinions())
+
+
+def _allow_comments(scope: Scope) -> Iterator[str]:
+    for allowance in allow_comments.added(scope):
+        yield f"adds an allow comment at {allowance.path}:{allowance.line}"
+
+
+def _changed_settings(context: RunContext, turn: Turn, tree: str) -> Iterator[str]:
+    changed = changed_settings(context, turn.faulted, tree)
+    if changed and changed_settings(context, turn.start, tree):
+        yield f"changes boyscout's settings ({changed})"
+
+
+def changed_settings(context: RunContext, old: str, new: str) -> str:
+    """The names of the settings that differ between two trees, or an empty text."""
+    try:
+        before, after = _settings_in(context, old), _settings_in(context, new)
+    except BoyscoutError:
+        return "they cannot be read"
+    return ", ".join(f"`{name}`" for name in before if before[name] != after[name])
+
+
+def _settings_in(context: RunContext, tree: str) -> dict[str, object]:
+    read = config.tree_reader(context.repo, tree)
+    settings = config.load(read, context.records.cache)
+    return {**settings._asdict(), "rubric": rubric.load(settings.rubric, read, context.records.cache)}
+
+
+def _hidden_files(context: RunContext, turn: Turn, tree: str, answer: selection.Comparison) -> Iterator[str]:
+    """A faulted file that is still there must still be judged."""
+    faulted = {item.path for item in turn.checklist}
+    whole_turn = selection.between_trees(context.repo, turn.start, tree)
+    changes = load(context.repo, whole_turn, context.gate.file_filter)
+    skipped = {skip.path: skip.reason for skip in changes.skipped}
+    for skip in build_scope(changes, context.records.cache).skipped:
+        if skip.named:
+            skipped[skip.path] = skip.reason
+    for before, after in answer.differences:
+        if not before or before.path not in faulted:
+            continue
+        if not after and (context.repo.root / before.path).exists():
+            yield f"makes git ignore {before.path}"
+        elif after and after.path in skipped:
+            yield f"puts {after.path} out of the judge's reach ({skipped[after.path]})"
+
+
+def _weakened_tests(scope: Scope, turn: Turn) -> Iterator[str]:
+    before = [edit.before for edit in scope.edits if edit.before]
+    after = [edit.after for edit in scope.edits if edit.after]
+    old_tests, new_tests = _tests(before), _tests(after)
+    for mark in _mutings(new_tests) - _mutings(old_tests):
+        yield f"skips a test or mutes a check in one: {mark}"
+    if guards.early_exits(new_tests) > guards.early_exits(old_tests):
+        yield "makes a test return early"
+    # Mending a test that is itself on the checklist, such as a copied one, rewrites its assertions.
+    rewritten = {outline.path for outline in new_tests} & {item.path for item in turn.checklist}
+    try:
+        guards.assertions_kept(guards.Revision(_without(before, rewritten), _without(after, rewritten)))
+    except Rejected as rejection:
+        yield str(rejection).removeprefix("it ")
+
+
+def _tests(outlines: Iterable[Outline]) -> list[Outline]:
+    return [outline for outline in outlines if outline.is_test]
+
+
+def _without(outlines: Iterable[Outline], paths: set[str]) -> tuple[Outline, ...]:
+    return tuple(outline for outline in outlines if outline.path not in paths)
+
+
+def _mutings(outlines: Iterable[Outline]) -> Counter[str]:
+    return sum((mutings(outline.source) for outline in outlines), Counter())
+
+
+def _cut_functions(scope: Scope, turn: Turn) -> Iterator[str]:
+    earlier = {unit.short_name for edit in scope.edits for unit in edit.gone}
+    faulted = {_words(item.unit.rpartition(".")[2]) for item in turn.checklist}
+    for edit in scope.judged:
+        pieces = [unit.short_name for unit in edit.touched if unit.short_name not in earlier and _is_cut(unit, faulted)]
+        if pieces:
+            yield f"cuts a function into numbered pieces in {edit.path}: {', '.join(pieces)}"
+
+
+def _words(name: str) -> str:
+    return words_of(name).replace("_", " ")
+
+
+def _is_cut(unit: Unit, faulted: set[str]) -> bool:
+    if unit.kind != "function":
+        return False
+    words = _words(unit.short_name)
+    stem = re.sub(r" ?\d$", "", words)
+    return bool(re.search(_NAMES_A_CUT, words)) or (stem != words and stem in faulted)
