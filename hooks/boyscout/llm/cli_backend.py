@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import os
 import re
 import shutil
@@ -41,7 +40,6 @@ class CliBackend:
         self._running: dict[subprocess.Popen[bytes], Path] = {}
         self._lock = threading.Lock()
         self._fatal_error = ""
-        atexit.register(self.close)
 
     def warm_up(self) -> None:
         """Each call starts the program anew, so there is nothing to prepare."""

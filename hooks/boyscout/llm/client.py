@@ -50,7 +50,7 @@ class Model:
         self._backend.warm_up()
 
     def close(self) -> None:
-        """End the programs that are still answering. A normal exit does this by itself."""
+        """End the programs that are still answering. Nothing else does, so call this when a run ends."""
         self._backend.close()
 
     def submit(self, request: Request[T]) -> Future[T]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import os
 import re
@@ -10,14 +9,11 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
 
 from boyscout.llm.requests import OPENAI, Completion, ModelFailure
-
-if TYPE_CHECKING:
-    import openai
 
 _CONNECT_SECONDS = 5
 # The client refuses an empty key, though local servers need none.
@@ -62,8 +58,11 @@ class Transport:
             raise ModelFailure("OPENAI_API_KEY holds characters that no key has")
         if not url.lower().startswith(("http://", "https://")):
             raise ModelFailure(f"OPENAI_BASE_URL must start with http:// or https://, but is {url}")
+        # This import is most of a run's start-up, which a run with cached replies is spared.
+        import openai
+
         try:
-            self._client = _open_client(url, key or _NO_KEY)
+            self._client = openai.OpenAI(base_url=url, api_key=key or _NO_KEY, max_retries=0)
         except Exception as error:
             # A bad URL, proxy or certificate setting raises whatever the HTTP library underneath likes.
             raise ModelFailure(f"cannot use {url}: {error}") from error
@@ -82,16 +81,6 @@ class Transport:
         except (openai.OpenAIError, UnicodeError, OverflowError) as error:
             raise Rejection(None, str(error.__cause__ or error)) from error
         return read_completion(text)
-
-
-def _open_client(url: str, key: str) -> openai.OpenAI:
-    # The import builds a great many classes and no garbage, so collecting during it only costs time.
-    gc.disable()
-    try:
-        import openai
-    finally:
-        gc.enable()
-    return openai.OpenAI(base_url=url, api_key=key, max_retries=0)
 
 
 def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
