@@ -6,7 +6,6 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-
 ROUNDS = 2
 """How often an agent is sent back in one turn before a person takes over."""
 TIMEOUT_SECONDS = 600

@@ -58,8 +58,8 @@ def _judge(context: RunContext, turn: Turn, comparison: Comparison, changes: Cha
         except (ModelFailure, Exhausted) as error:
             notices = (f"The model could not check the fixes: {error}. The built-in judge decided alone.",)
     # The built-in judge always says the same of the same code, so it needs no frozen checklist to hold it.
-    built_in = replace(context, gate=context.gate.without_model(), notices=notices)
-    return hook.decide(built_in, comparison, changes, may_refactor=False)
+    result = hook.decide(replace(context, gate=context.gate.without_model()), comparison, changes, may_refactor=False)
+    return replace(result, notices=(*notices, *result.notices))
 
 
 def _recheck(context: RunContext, turn: Turn, comparison: Comparison, changes: ChangeSet) -> Result:
@@ -101,7 +101,12 @@ def _drop(context: RunContext, turn: Turn, tree: str, result: Result, tricks: li
 
 
 def _checklist(context: RunContext, items: Sequence[Issue]) -> str:
-    whole = text.checklist(items)
+    """A report lists only its first items. An agent has two rounds, and so needs all of them."""
+    lines = [f"To fix ({len(items)}):"]
+    for item in summary.gravest_first(items):
+        _, _, worded = text.checklist([item]).partition("\n")
+        lines.append(worded)
+    whole = "\n".join(lines)
     if len(whole) <= _LONGEST_CHECKLIST:
         return whole
     file = files.ignored_folder(context.repo.root) / "checklist.txt"
