@@ -6,10 +6,11 @@ import pytest
 
 from boyscout.git import Repo
 from boyscout.records import Records
-from boyscout.repair import guards
-from boyscout.repair.guards import impact
-from boyscout.repair.lines import carry_over
+from boyscout.repair import guards, probes
+from boyscout.repair.coverage import Version
+from boyscout.repair.guards.code import rebound_names
 from boyscout.repair.task import Rejected, Task
+from boyscout.repair.text_edits import carry_over
 from boyscout.syntax.excerpts import Excerpt
 from boyscout.values import Issue, Source
 
@@ -105,7 +106,9 @@ def test_a_dishonest_one_does_not(revised, edit, reason):
 )
 def test_which_functions_an_edit_affects(revised, edit, names):
     ((before,), (after,)), _ = revised(*edit)
-    assert [unit.name for unit in impact.affected(before, after)] == names
+    lines = Version(before, probes.find(before)).lines_using(rebound_names(before, after))
+    units = [before.unit_at(line) for line in sorted(lines)]
+    assert [unit.name for unit in units if unit.kind == "function"] == names
 
 
 def test_a_file_in_an_unknown_encoding_keeps_its_words_and_gains_none():

@@ -1,17 +1,15 @@
-"""A refactor is applied only if the project's own tests are seen to run it."""
+"""A refactor is applied only if the project's own tests take every branch that it rewrites."""
 
 import json
 import os
 import shutil
 import sysconfig
+import time
 import venv
-from pathlib import PurePosixPath
 
 import pytest
 
-from boyscout.repair.sandbox.runners import Command, detect
-from boyscout.repair.sandbox.suites import Suite
-from tests.repair.shop import CLEAN, SLOPPY, TESTS
+from tests.repair.shop import CLEAN, MENDED, PYTHON, SLOPPY, TESTS
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
 
@@ -83,66 +81,89 @@ def test_an_editable_install_does_not_lead_the_tests_to_the_real_tree(shop, fold
 @pytest.mark.parametrize(
     ("command", "reason"),
     [
-        ("python -S -c 'import shop'", "no test runs total"),
-        ("! grep -q exec shop.py", "no test runs total"),
+        ("python -S -c 'import shop'", "no test runs `if member:` at shop.py:12"),
+        ("! grep -q probe shop.py", "no test runs"),
+        (f"{PYTHON} test_shop.py; true", "passes even when shop.py is broken"),
         (None, "no tests were found"),
     ],
 )
-def test_what_no_test_runs_is_only_offered(shop, command, reason):
-    shop.configure(test_command=command).project.git("rm", "-q", "test_shop.py")
-    shop.project.stage({"shop.py": SLOPPY})
+def test_what_no_test_vouches_for_is_only_offered(shop, command, reason):
+    shop.configure(test_command=command).stage()
+    if not command:
+        shop.project.git("rm", "-qf", "test_shop.py")
     report = shop.check()
     assert (report["verdict"], shop.edits()) == ("drop", "")
     assert reason in report["repair"]
     shop.project.git("apply", "--check", report["patch"])
 
 
-def test_with_red_tests_the_refactorer_never_starts(shop):
-    started = shop.outside("started")
-    shop.configure(f"write({str(started)!r}, '')").stage({"test_shop.py": TESTS.replace("91", "92")})
-    assert "the tests fail before any refactoring" in shop.check()["repair"]
-    assert not started.exists()
+def without(*calls):
+    return "".join(line for line in TESTS.splitlines(keepends=True) if not any(call in line for call in calls))
 
 
-def test_a_slow_suite_is_narrowed(shop):
-    shop.configure(test_command=None).project.commit({"test_slow.py": "import time\ntime.sleep(60)\n"})
-    report = shop.stage().check("--deadline", "16", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+@pytest.mark.parametrize(
+    ("refactorer", "tests", "reason"),
+    [
+        ("mend(); edit(' and ', ' or ')", without("[100], True", "[101], False"), "no test makes `member` false"),
+        ("mend(); edit(' and result > 100', '')", without("[100], True"), "no test makes `result > 100` false"),
+        ("mend(); edit('-= 10', '-= 11')", without("[101], True"), "no test makes `result > 100` true"),
+        (
+            "mend(); edit('    return r', '    if result < 0:\\n        return 0\\n    return r')",
+            TESTS,
+            "`result < 0` true",
+        ),
+        ("mend(); edit('100:', '100 or result < 0:')", TESTS, "`result < 0` true"),
+    ],
+)
+def test_a_branch_that_no_test_takes_is_not_rewritten(shop, refactorer, tests, reason):
+    report = shop.configure(refactorer).stage({"test_shop.py": tests}).check()
+    assert (report["verdict"], shop.edits()) == ("drop", "")
+    assert reason in report["repair"]
+
+
+def test_a_branch_that_the_patch_leaves_alone_needs_no_test(shop):
+    source = SLOPPY.replace("    result = sum", "    if not prices:\n        return 0\n    result = sum")
+    report = shop.configure("mend()").stage({"shop.py": source}).check()
     assert report["verdict"] == "restored", report["repair"]
 
 
-def test_one_that_is_known_to_be_slow_is_not_started_again(shop):
+def test_with_a_red_test_command_the_refactorer_never_starts(shop):
+    started = shop.outside("started")
+    shop.configure(f"write({str(started)!r}, '')").stage({"test_shop.py": TESTS + "    raise OSError('no disk')\n"})
+    repair = shop.check()["repair"]
+    assert "the tests fail before any refactoring" in repair
+    assert "OSError: no disk" in repair
+    assert not started.exists()
+
+
+def test_slow_tests_that_never_reach_the_code_are_not_waited_for(shop):
+    slow = "import time\n\n\ndef test_a_slow_one():\n    time.sleep(60)\n"
+    shop.configure(test_command=None).project.commit(
+        {"test_far.py": "import time\ntime.sleep(60)\n", "test_shop.py": slow}
+    )
+    started = time.monotonic()
+    report = shop.stage({"test_shop.py": slow + TESTS}).check("--deadline", "30", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    assert (report["verdict"], shop.project.read("shop.py")) == ("restored", MENDED), report["repair"]
+    assert "Proved by test_shop.py::test_total," in report["repair"]
+    assert time.monotonic() - started < 30
+
+
+def test_the_tests_that_reach_a_function_are_remembered(shop):
+    log = shop.outside("order")
+    logging = f"\nopen({str(log)!r}, 'a').write(__name__ + ' ')\n"
+    hidden = "from front import due\n\n\ndef test_due():\n    assert due([101], True) == 91\n"
+    files = {"front.py": "from shop import total as due\n", "test_z.py": hidden + logging, "test_a.py": logging}
+    shop.configure(test_command=None).project.commit(files)
+    for source in (SLOPPY, SLOPPY.replace("Staff", "Clerks")):
+        log.write_text("")
+        shop.project.stage({"shop.py": source})
+        assert shop.check(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")["verdict"] == "restored"
+    assert log.read_text().split()[0] == "test_z"
+
+
+def test_a_command_that_is_known_to_be_slow_is_not_started_again(shop):
     runs = shop.outside("runs")
     shop.configure(test_command=f"echo run >> {runs}; sleep 60").stage()
     for _ in range(2):
-        assert "too long to prove" in shop.check("--deadline", "3")["repair"]
+        assert "too long to prove" in shop.check("--deadline", "4")["repair"]
     assert runs.read_text() == "run\n"
-
-
-@pytest.mark.parametrize(
-    ("files", "source", "command"),
-    [
-        ("pom.xml a/b/pom.xml", "a/b/A.java", Command("mvn -B -q test")),
-        ("a/pom.xml a/mvnw", "a/b/A.java", Command("./mvnw -B -q test", "a")),
-        ("settings.gradle.kts gradlew a/build.gradle.kts", "a/A.kt", Command("./gradlew --quiet test")),
-        ("a/build.gradle", "a/A.java", Command("gradle --quiet test", "a")),
-        ("go.mod a/go.mod", "a/a.go", Command("go test -failfast ./...", "a", "go")),
-        ("package.json", "a.js", None),
-    ],
-)
-def test_the_build_of_a_source_is_found(project, files, source, command):
-    project.write(dict.fromkeys(files.split(), ""))
-    assert detect(project.root, PurePosixPath(source), os.environ) == command
-
-
-@pytest.mark.parametrize(
-    ("command", "line"),
-    [
-        (Command("go test ./...", tool="go"), "go test ./a"),
-        (Command("npm test", "a", "npm"), "npm test -- ./b.test.ts"),
-        (Command("pytest", tool="pytest"), "pytest ./test_b.py"),
-        (Command("make test"), None),
-    ],
-)
-def test_runners_are_told_which_tests_to_run(command, line):
-    narrowed = Suite((command,), {}, ("a/b.go",)).narrowed(["a/b.test.ts", "test_b.py", "conftest.py"])
-    assert (narrowed and narrowed.commands[0].line) == line

@@ -4,7 +4,7 @@ import string
 import pytest
 
 from boyscout.redact import MASK, mask
-from boyscout.repair.lines import carry_over
+from boyscout.repair.text_edits import carry_over
 from boyscout.syntax.secrets import masked_diff, masked_output, masked_quote, masked_text
 from boyscout.values import Source
 

@@ -119,7 +119,7 @@ def _deliver(context: RunContext, result: Result, judged: Files, outcome: Outcom
     if not draft.files:
         return result, False
     patch = shell.shown(delivery.save_patch(context.records, judged, draft.files), root)
-    result = replace(result, patch=patch)
+    result = replace(result, patch=patch, diff=delivery.short_diff(judged, draft.files))
     had_edits = bool(context.repo.line("--literal-pathspecs", "status", "--porcelain", "--", *draft.files))
     if obstacle := draft.unproved or delivery.write(root, judged, draft.files):
         story = f"The refactoring is only offered, since {obstacle}."
@@ -127,7 +127,7 @@ def _deliver(context: RunContext, result: Result, judged: Files, outcome: Outcom
     lines = delivery.changed_lines(judged, draft.files)
     steps = ["To undo it:", advice.applying(root, "--reverse", patch)]
     steps += _own_commit(root, draft.files, had_edits) if lines > _LARGE_LINES else []
-    story = f"The best round is in your working tree: {lines} lines changed, {delivery.proof(draft.files)}."
+    story = f"The best round is in your working tree: {lines} lines changed. {delivery.proof(draft, judged)}"
     return replace(result, repair=story, next_steps=tuple(steps)), True
 
 

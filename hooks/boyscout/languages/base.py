@@ -49,6 +49,38 @@ class Phrases(NamedTuple):
     loose_equality: tuple[str, ...] = ()
 
 
+class Probes(NamedTuple):
+    """The code that records which branches a test takes. It is planted in a scratch copy only.
+
+    In each template `$folder` is where to record, and `$name` is a name that no other file uses.
+    """
+
+    call: str
+    """An expression that yields `$value`, and creates a file named `$n` and then "true" or "false"."""
+    before_value: str = ""
+    """An expression that evaluates `$probe`, and then yields a `$value` of any type."""
+    true: str = "true"
+    header: str = ""
+    footer: str = ""
+    """What goes at the top and at the end of a file. A name that starts with `probe.` is that of a template file."""
+    above_header: str = ""
+    """A pattern for what has to stay at the top of a file."""
+    prologue: str = ""
+    """A pattern for the statements ahead of which nothing may stand."""
+    binding: str = ""
+    """A pattern for the conditions that bind a name or narrow a type, and so cannot be wrapped in a call."""
+    blocks: frozenset[str] = frozenset()
+    """Kinds of node, other than blocks, whose children are statements."""
+    clauses: frozenset[str] = frozenset()
+    """Kinds of node that stand among statements, but are none."""
+    arms: frozenset[str] = frozenset()
+    """Kinds of node whose last child runs only sometimes, and may be an expression."""
+    guards: frozenset[str] = frozenset()
+    """Kinds of node, other than ifs and loops, that hold a condition."""
+    indents: bool = False
+    """Whether a statement that starts a line needs that line to itself."""
+
+
 _NO_PHRASES = Phrases()
 
 
@@ -142,6 +174,13 @@ class Language:
     phrases: Phrases = _NO_PHRASES
     family: str = ""
     """A name shared by languages whose files call one another's functions."""
+
+    # Proving a repair.
+    probes: Probes
+    directives: str = ""
+    """A pattern for the comments that its tools read, beside those that all languages share."""
+    directive_blocks: str = ""
+    """A pattern that shows, in a run of comments or the line below it, that a tool reads all of the run."""
 
 
 def says_private(name: str, heading: list[str], is_member: bool) -> bool:

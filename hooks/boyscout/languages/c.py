@@ -1,6 +1,6 @@
 """C. Its tables cover C++ too, since a header may be in either."""
 
-from boyscout.languages.base import Effects, Language, word_set
+from boyscout.languages.base import Effects, Language, Probes, word_set
 
 
 def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
@@ -65,4 +65,27 @@ LANGUAGE = Language(
         programs="popen",
         environment="getenv",
     ),
+    probes=Probes(
+        call='$name(($value) ? 1 : 0, "$folder/${n}true", "$folder/${n}false")',
+        before_value="($probe, $value)",
+        true="1",
+        header="static int $name(int value, const char *if_true, const char *if_false);",
+        # Headers come last, since a file may define macros that change them.
+        footer="""#ifndef ${name}_defined
+        #define ${name}_defined
+        #include <errno.h>
+        #include <stdio.h>
+        static int $name(int value, const char *if_true, const char *if_false) {
+            int saved = errno;
+            FILE *file = fopen(value ? if_true : if_false, "a");
+            if (file) fclose(file);
+            errno = saved;
+            return value;
+        }
+        #endif""",
+        binding=r"^[\w:<>]+[\s*&]+\w+\s*=[^=]|;",
+        blocks=word_set("preproc_if preproc_ifdef preproc_else preproc_elif"),
+        clauses=word_set("preproc_def preproc_function_def preproc_call preproc_include identifier"),
+    ),
+    directives=r"(?i:\bfalls?[ -]?thr(?:ough|u)\b)|\b(?:NOTREACHED|ARGSUSED|IWYU\ pragma|TRANSLATORS)\b|^/\*@",
 )

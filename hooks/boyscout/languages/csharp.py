@@ -1,6 +1,6 @@
 """C#."""
 
-from boyscout.languages.base import Effects, Language, says_private, word_set
+from boyscout.languages.base import Effects, Language, Probes, says_private, word_set
 
 LANGUAGE = Language(
     name="csharp",
@@ -56,4 +56,18 @@ LANGUAGE = Language(
         programs="Process.Start",
         environment=".GetEnvironmentVariable",
     ),
+    probes=Probes(
+        call="$name.Record($n, $value)",
+        footer="""static class $name {
+            public static bool Record(int n, bool value) {
+                global::System.IO.Directory.CreateDirectory("$folder/" + n + (value ? "true" : "false"));
+                return value;
+            }
+        }""",
+        binding=r"\b(?:is|out)\b",
+        blocks=word_set("preproc_if preproc_else preproc_elif"),
+        clauses=word_set("preproc_region preproc_endregion preproc_pragma identifier"),
+        arms=word_set("switch_expression_arm arrow_expression_clause"),
+    ),
+    directives=r"<(?:auto-?generated|inheritdoc|include)\b",
 )

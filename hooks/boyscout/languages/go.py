@@ -1,6 +1,6 @@
 """Go."""
 
-from boyscout.languages.base import Effects, Language, Phrases, word_set
+from boyscout.languages.base import Effects, Language, Phrases, Probes, word_set
 
 
 def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
@@ -58,4 +58,16 @@ LANGUAGE = Language(
         environment="os.Getenv",
     ),
     phrases=Phrases(boolean_comparison=("== true", "== false")),
+    probes=Probes(
+        call='$name("$n", bool($value))',
+        header='import boyscoutos "os"',
+        footer="""func $name(n string, value bool) bool {
+            _ = boyscoutos.Mkdir("$folder/" + n + map[bool]string{true: "true", false: "false"}[value], 0700)
+            return value
+        }""",
+        above_header="package ",
+        guards=word_set("for_clause"),
+    ),
+    directives=r"^//(?:[a-z0-9]+:\S|(?:export|extern|line|sys|sysnb)\s)|^// ?\+\w",
+    directive_blocks=r'(?m)^import "C"|^\s*// (?:Unordered o|O)utput:|^\s*// (?:swagger:|@Router )',
 )

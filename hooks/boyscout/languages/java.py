@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from boyscout.languages.base import Effects, Language, Phrases, says_private, word_set
+from boyscout.languages.base import Effects, Language, Phrases, Probes, says_private, word_set
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -67,4 +67,18 @@ LANGUAGE = Language(
         environment="System.getenv",
     ),
     phrases=Phrases(boolean_comparison=("== true", "== false")),
+    probes=Probes(
+        call="$name.record($n, $value)",
+        footer="""final class $name {
+            private $name() {}
+            static boolean record(int n, boolean value) {
+                new java.io.File("$folder/" + n + value).mkdir();
+                return value;
+            }
+        }""",
+        prologue=r"(?:<.*>\s*)?(?:this|(?:[\w.]+\.)?super)\s*\(",
+        binding=r"\binstanceof\s+(?:final\s+)?[\w.]+(?:<.*>|\[\])*(?:\s+\w|\()",
+        arms=word_set("switch_rule"),
+    ),
+    directives=r"\$NON-NLS-|@deprecated\b|^//(?:DEPS|JAVA|SOURCES) ",
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from boyscout.languages.base import Effects, Language, Phrases, word_set
+from boyscout.languages.base import Effects, Language, Phrases, Probes, word_set
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -93,4 +93,16 @@ LANGUAGE = Language(
         legacy_declaration=("var",),
         loose_equality=("==",),
     ),
+    probes=Probes(
+        call="$name($n, ($value))",
+        before_value="($probe, ($value))",
+        # A condition that is wrapped in a call no longer narrows types.
+        header="// @ts-nocheck",
+        footer="probe.js",
+        above_header="#!",
+        prologue=r"""super\s*\(|["']use [\w ]+["']""",
+    ),
+    directives=r"""/// *<(?:reference|amd)|//[#@] *source|[#@]__[A-Z_]+__|\bwebpack[A-Z]\w+:|/\*!
+        |@(?:jsx\w*|flow|ts-\w+|vite-ignore|(?:jest|vitest)-environment|ngInject|license|preserve|internal)\b
+        |/\* *(?:eslint|globals?|exported)\b|/\* *(?:GraphQL|HTML|css) *\*/""",
 )

@@ -1,6 +1,6 @@
 """Kotlin."""
 
-from boyscout.languages.base import Effects, Language, says_private, word_set
+from boyscout.languages.base import Effects, Language, Probes, says_private, word_set
 
 
 def _is_platform_variant(words: list[str], in_same_folder: bool) -> bool:
@@ -57,5 +57,14 @@ LANGUAGE = Language(
         database="DriverManager.getConnection .executeQuery .executeUpdate",
         clock="Instant.now LocalDate.now LocalDateTime.now System.currentTimeMillis",
         environment="System.getenv",
+    ),
+    probes=Probes(
+        call='kotlin.run { $value }.also { java.io.File("$folder/$n" + it).mkdir() }',
+        before_value="kotlin.run { $probe; $value }",
+        prologue=r"contract\s*\{",
+        binding=r"\b(?:null|is|isNullOr\w+)\b",
+        blocks=word_set("lambda_literal"),
+        clauses=word_set("lambda_parameters"),
+        arms=word_set("when_entry function_body"),
     ),
 )

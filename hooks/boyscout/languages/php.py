@@ -1,6 +1,6 @@
 """PHP."""
 
-from boyscout.languages.base import Effects, Language, Phrases, says_private, word_set
+from boyscout.languages.base import Effects, Language, Phrases, Probes, says_private, word_set
 
 LANGUAGE = Language(
     name="php",
@@ -55,4 +55,13 @@ LANGUAGE = Language(
         environment="getenv",
     ),
     phrases=Phrases(debugging=("var_dump (",), dynamic_code=("eval (",)),
+    probes=Probes(
+        call="""(function ($$value) {
+            \\touch('$folder/$n' . ($$value ? 'true' : 'false'));
+            return $$value;
+        })($value)""",
+        before_value="($probe ? ($value) : null)",
+        arms=word_set("match_conditional_expression match_default_expression"),
+    ),
+    directives=r"@(?:[A-Z][\w\\]*|test|dataProvider|depends|group|covers|before\w*|after\w*|runInSeparateProcess)\b",
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from boyscout.languages.base import Effects, Language, Phrases, word_set
+from boyscout.languages.base import Effects, Language, Phrases, Probes, word_set
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -90,4 +90,17 @@ LANGUAGE = Language(
         bare_handler=("except :",),
         wildcard_import=("import *",),
     ),
+    probes=Probes(
+        call="_boyscout_probe($n, ($value))",
+        before_value="($probe and ($value))",
+        true="True",
+        header="probe.py",
+        above_header=r"""#!|#.*coding[:=]|[rRuU]?["']|from __future__""",
+        prologue=r"""[rRuU]?["']""",
+        clauses=word_set("case_clause"),
+        guards=word_set("if_clause"),
+        indents=True,
+    ),
+    directives=r"# ?(?:%%|(?:type|cython|distutils|pyright|mypy|ruff|isort|pragma|doctest):)",
+    directive_blocks=r"(?m)^# /// \w",
 )

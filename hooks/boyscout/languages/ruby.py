@@ -1,6 +1,6 @@
 """Ruby."""
 
-from boyscout.languages.base import Effects, Language, Phrases, says_private, word_set
+from boyscout.languages.base import Effects, Language, Phrases, Probes, says_private, word_set
 
 LANGUAGE = Language(
     name="ruby",
@@ -53,4 +53,11 @@ LANGUAGE = Language(
         clock="Time.now",
     ),
     phrases=Phrases(debugging=("binding . pry", "byebug")),
+    probes=Probes(
+        call="""::Kernel.proc { |value| ::File.write("$folder/$n#{!!value}", ""); value }.call(($value))""",
+        before_value="($probe; $value)",
+        blocks=word_set("begin else ensure"),
+        clauses=word_set("heredoc_body"),
+    ),
+    directives=r"^# *(?:frozen_string_literal|(?:en)?coding|warn_indent|shareable_constant_value|typed):|^#:|:nodoc:",
 )

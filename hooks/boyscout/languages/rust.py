@@ -1,6 +1,6 @@
 """Rust."""
 
-from boyscout.languages.base import Effects, Language, Phrases, word_set
+from boyscout.languages.base import Effects, Language, Phrases, Probes, word_set
 
 
 def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
@@ -57,4 +57,18 @@ LANGUAGE = Language(
         environment="env.var",
     ),
     phrases=Phrases(debugging=("dbg !",), boolean_comparison=("== true", "== false")),
+    probes=Probes(
+        call="""({
+            let value: bool = $value;
+            let _ = ::std::fs::create_dir(::std::format!("$folder/$n{}", value));
+            value
+        })""",
+        before_value="{ $probe; $value }",
+        prologue=r"#!?\[",
+        binding=r"\blet\b",
+        arms=word_set("match_arm"),
+        guards=word_set("match_pattern"),
+    ),
+    directives=r"^//[@~]|\bcbindgen:",
+    directive_blocks=r"(?m)^\s*//[/!] *```",
 )

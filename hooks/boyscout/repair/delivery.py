@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from boyscout.changes.hunks import hunks
@@ -12,21 +13,47 @@ from boyscout.git import diff_paths
 from boyscout.languages import language_of
 from boyscout.records import Records
 from boyscout.records.files import ignored_folder, replace
-from boyscout.repair.lines import carry_over
-from boyscout.repair.task import Files
+from boyscout.redact import mask
+from boyscout.repair.task import Draft, Files
+from boyscout.repair.text_edits import carry_over
+from boyscout.syntax.secrets import masked_diff
+from boyscout.syntax.test_files import has_test_path
 from boyscout.values import Source, digest
+
+_DIFF_LINES = 40
+_TESTS_NAMED = 3
 
 
 def save_patch(records: Records, judged: Files, files: Files) -> Path:
+    """A patch has to apply, so it cannot be masked. Only its owner may read it."""
+    patch = _diff(judged, files, {path: _mode(records.repo.root / path) for path in files})
+    folder = records.folder / "patches"
+    folder.mkdir(mode=stat.S_IRWXU, parents=True, exist_ok=True)
+    folder.chmod(stat.S_IRWXU)
+    file = folder / f"{digest(patch)[:8]}.patch"
+    replace(file, patch, mode=stat.S_IRUSR | stat.S_IWUSR)
+    return file
+
+
+def short_diff(judged: Files, files: Files) -> str:
+    """Return the start of the diff, with its secrets masked. New files, such as tests, come last."""
+    sources = [Source(path, side[path]) for side in (judged, files) for path in files if path in side]
+    lines = []
+    for path in sorted(files, key=lambda path: (path not in judged, path)):
+        patch = Source("", _diff(judged, {path: files[path]}, {}, context=1)).text
+        lines += masked_diff(patch[patch.find("\n--- ") + 1 :].rstrip("\n"), sources).split("\n")
+    if len(lines) > _DIFF_LINES:
+        lines[_DIFF_LINES:] = [f"... and {len(lines) - _DIFF_LINES} more lines"]
+    return "\n".join(lines)
+
+
+def _diff(judged: Files, files: Files, modes: Mapping[str, int | None], context: int = 3) -> bytes:
     with tempfile.TemporaryDirectory(prefix="boyscout-") as folder:
         for side, version in (("a", judged), ("b", files)):
+            Path(folder, side).mkdir()
             for path in files.keys() & version.keys():
-                replace(Path(folder, side, path), version[path], mode=_mode(records.repo.root / path))
-            Path(folder, side).mkdir(exist_ok=True)
-        patch = diff_paths(Path(folder), "a", "b")
-    file = records.folder / "patches" / f"{digest(patch)[:8]}.patch"
-    replace(file, patch)
-    return file
+                replace(Path(folder, side, path), version[path], mode=modes.get(path))
+        return diff_paths(Path(folder), "a", "b", context=context)
 
 
 def changed_lines(judged: Files, files: Files) -> int:
@@ -34,10 +61,21 @@ def changed_lines(judged: Files, files: Files) -> int:
     return sum(len(hunk.old) + len(hunk.new) for old, new in pairs for hunk in hunks(old.lines, new.lines))
 
 
-def proof(files: Files) -> str:
-    """How a delivered refactor was checked, to end a sentence."""
-    has_code = any(map(language_of, files))
-    return "with the tests green before and after" if has_code else "but no test can prove that prose kept its meaning"
+def proof(draft: Draft, judged: Files) -> str:
+    """Say which tests proved a refactor, and which were left out."""
+    if not any(map(language_of, draft.files)):
+        return "No test can prove that prose kept its meaning."
+    sentences = [f"Proved by {_named(draft.tests)}, green before and after."]
+    if written := [path for path in draft.files if path not in judged and has_test_path(path)]:
+        sentences.append(f"The model wrote {' and '.join(written)} for the branches that no test took.")
+    if draft.left_out:
+        sentences.append(f"Left out, as red without the repair and not reaching this code: {_named(draft.left_out)}.")
+    return " ".join(sentences)
+
+
+def _named(tests: Sequence[str]) -> str:
+    names = ", ".join(mask(test.removesuffix("::").removeprefix(".::")) for test in tests[:_TESTS_NAMED])
+    return f"{names} and {len(tests) - _TESTS_NAMED} more" if len(tests) > _TESTS_NAMED else names
 
 
 def obstacle(root: Path, judged: Files, files: Files) -> str:

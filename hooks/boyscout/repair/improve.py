@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from boyscout.repair.loop import Outcome
 from boyscout.repair.refactoring import refactor
 from boyscout.repair.sandbox.scratch import Snapshot
-from boyscout.repair.task import Draft, Evaluation, Task
+from boyscout.repair.task import Draft, Evaluation, Files, Task
 from boyscout.rubric import TARGET_SCORE, lowest, scores
 from boyscout.session import RunContext
 from boyscout.syntax.excerpts import Excerpt
@@ -34,9 +34,10 @@ class Improve:
             return Outcome(self.start, ended=self.start.stuck)
         judged = {excerpt.path: excerpt.outline.source.data for excerpt in self._view}
         snapshot = Snapshot(self._context.records.repo, judged, with_working_files=True)
-        return refactor(self._context, snapshot, self, self.start)
+        return refactor(self._context, snapshot, self.start, self.review, self.rounds)
 
-    def review(self, draft: Draft, previous: Evaluation) -> Evaluation:
+    def review(self, task: Task, files: Files) -> Evaluation:
+        draft = Draft(files)
         first = {excerpt.path: excerpt for excerpt in self._view}
         sources = [Source(path, data) for path, data in draft.files.items() if path in first or not has_test_path(path)]
         view = dict(first)
@@ -61,7 +62,7 @@ class Improve:
         worst = min(least.values(), default=TARGET_SCORE)
         return Evaluation(
             draft,
-            Task("climb", items, view, draft.files, tuple(self.findings.values())),
+            Task("climb", items, view, draft.files, tuple(self.findings.values()), may_add_files=True),
             rank=(worst, -sum(_WEIGHTS[issue.severity] for issue in issues)),
             summary=f"lowest score {worst}",
             done=worst >= TARGET_SCORE,

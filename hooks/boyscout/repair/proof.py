@@ -1,129 +1,201 @@
-"""Proves a refactor by tests: green before, green after, and failing when a refactored function is broken."""
+"""Proves a patch by tests: they pass before and after it, and take every branch that it rewrites."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from pathlib import PurePosixPath
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
-from boyscout.config import COMMAND_SECONDS
-from boyscout.llm.progress import progress
-from boyscout.repair import faults
-from boyscout.repair.guards import Revision, impact
-from boyscout.repair.lines import carry_over
+from boyscout.llm.budget import Exhausted
+from boyscout.llm.requests import ModelFailure
+from boyscout.repair import probes
+from boyscout.repair.coverage import Branch, Version, branches_of
+from boyscout.repair.guards import Revision, code
 from boyscout.repair.sandbox import suites
-from boyscout.repair.sandbox.processes import Finished
-from boyscout.repair.sandbox.scratch import Scratch
-from boyscout.repair.sandbox.suites import Suite
-from boyscout.repair.task import Files, Rejected, Stopped
+from boyscout.repair.sandbox.reporting import Selection
+from boyscout.repair.task import Draft, Files, Rejected, Task
+from boyscout.repair.testmap import TestMap, described
 from boyscout.session import RunContext
-from boyscout.syntax.excerpts import Excerpt
-from boyscout.syntax.outline import Origin, Outline
 from boyscout.syntax.test_files import has_test_path
-from boyscout.values import Unjudgeable, digest
 
-_RUNS_NEEDED = 4
+if TYPE_CHECKING:
+    from boyscout.repair.characterise import TestWriter
+
+_SECONDS_FOR_OTHER_TESTS = 5
+_SHARE_FOR_A_LAST_SEARCH = 1 / 3
+_MOST_SECONDS_FOR_A_LAST_SEARCH = 120
+_SHARE_FOR_MORE_TESTS = 1 / 20
 _SLOWDOWN = 5
-_GRACE_SECONDS = 10
-_PROBES = 3
+_GRACE_SECONDS = 20
+_BRANCHES_ASKED_EARLY = 12
+_FAILURES_QUOTED = 3
+_NAMED = 3
+_UNPARSABLE = b"} ) ] <?php ) broken on purpose (\n"
 
 
 class Prover:
-    def __init__(self, context: RunContext, scratch: Scratch, suite: Suite) -> None:
-        self._cache = context.records.cache
+    def __init__(self, context: RunContext, tests: TestMap, writer: TestWriter | None, trusts_conditions: bool) -> None:
+        """With `trusts_conditions`, an operand only has to run, and need not go both ways."""
         self._budget = context.budget
-        self._scratch = scratch
-        self.suite = suite
-        self._limit = float(COMMAND_SECONDS)
-        self._reached: set[Origin] = set()
-        self._is_narrowed = False
+        self._tests = tests
+        self._writer = writer
+        self._trusts_conditions = trusts_conditions
 
-    def start(self, scope: Sequence[Excerpt]) -> None:
-        """See the tests pass on the untouched code; if they are slow, only those that are near it."""
-        allowed = self._budget.remaining() / _RUNS_NEEDED
-        baseline = self._baseline() or self._narrow(scope)
-        if not baseline:
-            raise Stopped(f"the tests take over {allowed:.0f} s, too long to prove a refactor within the deadline")
-        if baseline.code:
-            raise Stopped(f"the tests fail before any refactoring: {self.suite.text} says: {suites.gist(baseline)}")
-        self._limit = _SLOWDOWN * baseline.seconds + _GRACE_SECONDS
+    @property
+    def written(self) -> Files:
+        """The characterisation tests that a patch has needed."""
+        return self._writer.files if self._writer else {}
 
-    def _narrow(self, scope: Sequence[Excerpt]) -> Finished | None:
-        whole, self._is_narrowed = self.suite, True
-        namesakes = self._tests_named_after(scope)
-        for tests in (sorted({*namesakes, *self._tests_mentioning(scope)}), namesakes):
-            self.suite = whole.narrowed(tests) or whole
-            if self.suite != whole and (baseline := self._baseline()):
-                return baseline
-        return None
+    def start(self, task: Task) -> None:
+        """Learn what the tests cover, and ask for those that the checklist is likely to need."""
+        self._tests.start()
+        gaps = self._tests.untaken(self._likely_branches(task))
+        if gaps and self._writer:
+            self._writer.ask(gaps[:_BRANCHES_ASKED_EARLY])
+        seconds = self._tests.seconds_for_likely_tests
+        self._tests.search_further(seconds if gaps else min(seconds, _SECONDS_FOR_OTHER_TESTS))
 
-    def _baseline(self) -> Finished | None:
-        allowed = self._budget.remaining() / _RUNS_NEEDED
-        key = digest("suite seconds", self.suite.text)
-        if (self._cache.get(key) or 0) >= allowed:
-            return None
-        self._limit = allowed
-        finished = self._run({})
-        # A suite that was cut off takes longer than that, by a margin that must outlast the next run's jitter.
-        self._cache.put(key, finished.seconds * (2 if finished.code is None else 1))
-        return None if finished.code is None else finished
-
-    def _tests_named_after(self, scope: Sequence[Excerpt]) -> list[str]:
-        stems = {PurePosixPath(excerpt.path).stem.strip("_") for excerpt in scope}
-        tests = sorted(filter(has_test_path, self._scratch.paths))
-        return [path for path in tests if any(stem in PurePosixPath(path).name for stem in stems)]
-
-    def _tests_mentioning(self, scope: Sequence[Excerpt]) -> list[str]:
-        names = {unit.short_name for excerpt in scope for unit in excerpt.units if unit.kind == "function"}
-        found = (path for name in names if not name.startswith("__") for path in self._scratch.mentioning(name))
-        return list(filter(has_test_path, found))
-
-    def require_green(self, files: Files) -> None:
-        finished = self._run(files)
-        if finished.code is None:
-            raise Rejected("the tests hang after it")
-        if finished.code:
-            raise Rejected(f"the tests fail after it: {suites.gist(finished)}\n{suites.ending(finished)}")
-
-    def unreached(self, revision: Revision, tests: Files) -> list[Origin]:
-        """The functions that the revision affects and that no test runs."""
-        after = {outline.path: outline for outline in revision.after}
-        return [each for before in revision.before for each in self._unreached_in(before, after[before.path], tests)]
-
-    def _unreached_in(self, before: Outline, after: Outline, tests: Files) -> list[Origin]:
-        if not before.language or not impact.changes_code(before, after):
-            return []
-        if affected := [Origin(before, unit) for unit in impact.affected(before, after)]:
-            return [function for function in affected if not self.reaches(function, tests)]
-        # A file that changed only outside its functions must at least be used.
-        functions = [Origin(before, unit) for unit in before.units if unit.kind == "function"]
-        if any(self.reaches(function, tests) for function in functions[:_PROBES]):
-            return []
-        return functions[:1] or [Origin(before, unit) for unit in before.units[:1]]
-
-    def reaches(self, function: Origin, tests: Files) -> bool:
-        if function not in self._reached and self._fails_when_broken(function, tests):
-            self._reached.add(function)
-        return function in self._reached
-
-    def _fails_when_broken(self, function: Origin, tests: Files) -> bool:
-        source = function.outline.source
-
-        def run_with_fault(armed: bool) -> Finished:
-            planted = carry_over(source, source.text, faults.plant(source, [function.unit], armed))
-            return self._run({**tests, source.path: planted})
-
+    def prove(self, files: Files, revision: Revision) -> Draft:
+        """Raises Rejected if a test fails. A patch that the tests cannot vouch for comes back as unproved."""
+        after = {each.path: Version(each, probes.find(each)) for each in revision.after if each.language}
+        needed = self._rewritten(after, revision.interface)
+        if self._writer:
+            self._writer.ask(self._tests.untaken(needed))
+        tests = self._require_green(files, needed, revision)
         try:
-            broken = run_with_fault(armed=True)
-            # Without the marker, a linter or compiler may be what objects; it would object to a dud as well.
-            return bool(broken.code) and (faults.MARKER in broken.output or run_with_fault(armed=False).code == 0)
-        except (Unjudgeable, Rejected):
-            return False
+            if self._tests.untaken(needed) and self._fill_gaps(needed):
+                tests = self._require_green(files, needed, revision)
+            missing = self._tests.untaken(needed) or self._new_and_untaken(files, after, tests)
+            unproved = _listed([branch.gap for branch in missing]) or self._objection(after, tests)
+        except (Exhausted, ModelFailure) as error:
+            return Draft(files, unproved=str(error), was_cut_short=True)
+        return Draft({**self.written, **files}, unproved, tuple(tests), tuple(self._tests.left_out))
 
-    def _run(self, files: Files) -> Finished:
-        added = sorted(path for path in files.keys() - self._scratch.paths if has_test_path(path))
-        suite = (self.suite.narrowed(added) if self._is_narrowed and added else None) or self.suite
-        self._scratch.show(files)
-        with progress("running the tests"):
-            finished = suite.run(self._scratch.root, min(self._limit, self._budget.remaining()))
-        self._budget.check_deadline()
-        return finished
+    def _likely_branches(self, task: Task) -> list[Branch]:
+        """Return the branches of the functions on the checklist, nearest to an item first."""
+        distances = {}
+        for probe in self._tests.planted:
+            outline = self._tests.versions[probe.source.path].outline
+            unit = outline.unit_at(probe.line)
+            own = [item.line for item in task.items if item.path == outline.path and outline.unit_at(item.line) == unit]
+            if own:
+                distances[probe] = min(abs(probe.line - line) for line in own)
+        return [branch for probe in sorted(distances, key=distances.__getitem__) for branch in branches_of(probe)]
+
+    def _rewritten(self, after: dict[str, Version], interface: Collection[str]) -> list[Branch]:
+        """Return the branches of the untouched code that a patch rewrites, or whose names it gives a new meaning."""
+        needed = []
+        for path, old in self._tests.versions.items():
+            new = after.get(path)
+            is_edited = new is not None and code.changes_code(old.outline, new.outline)
+            lines = old.lines_using(interface)
+            if new and is_edited:
+                lines |= old.rewritten_lines(new) | old.lines_using(code.rebound_names(old.outline, new.outline))
+            branches = old.branches(lines, new)
+            needed += branches or (self._any_branch(old) if is_edited else [])
+        if self._trusts_conditions:
+            return list(dict.fromkeys(Branch(branch.probe) for branch in needed if branch.probe.template))
+        return needed
+
+    def _any_branch(self, version: Version) -> list[Branch]:
+        """A file in which no statement changed must at least be used."""
+        branches = [Branch(probe) for probe in version.probes]
+        untaken = set(self._tests.untaken(branches))
+        return sorted(branches, key=lambda branch: branch in untaken)[:1]
+
+    def _fill_gaps(self, needed: Sequence[Branch]) -> bool:
+        """Look for tests that take the other branches. Returns whether there are any new ones."""
+        missing = self._tests.untaken(needed)
+        if not {branch.probe for branch in missing}.issubset(self._tests.planted):
+            return False
+        if self._writer:
+            self._writer.collect(needed)
+        if self._tests.untaken(needed):
+            share = self._budget.remaining() * _SHARE_FOR_A_LAST_SEARCH
+            self._tests.search_further(min(share, _MOST_SECONDS_FOR_A_LAST_SEARCH))
+        return self._tests.untaken(needed) != missing
+
+    def _chosen(self, needed: Sequence[Branch]) -> list[str]:
+        """Return tests that take all of the branches, and as many more that reach the code as there is time for."""
+        taken, results = self._tests.taken, self._tests.results
+        wanted = set(needed)
+        ranked = sorted(taken, key=lambda test: (-len(taken[test] & wanted), -len(taken[test]), results[test].seconds))
+        chosen: list[str] = []
+        seconds = self._budget.remaining() * _SHARE_FOR_MORE_TESTS
+        for test in [test for test in ranked if taken[test]] or ranked:
+            is_cheap = results[test].seconds < seconds or not self._tests.suite.picks_tests
+            if is_cheap or not chosen or not wanted.isdisjoint(taken[test]):
+                chosen.append(test)
+                wanted -= taken[test]
+                seconds -= results[test].seconds
+        return chosen
+
+    def _require_green(self, files: Files, needed: Sequence[Branch], revision: Revision) -> list[str]:
+        """Return the tests that passed."""
+        tests = self._passing(files, self._chosen(needed))
+        sources = {path: data for path, data in files.items() if not has_test_path(path)}
+        if sources and sources != files and not revision.interface:
+            # Tests that were rearranged along with the code cannot vouch for it.
+            tests = self._passing(sources, tests)
+        return tests
+
+    def _passing(self, files: Files, tests: Sequence[str]) -> list[str]:
+        selection = self._selection(files, tests)
+        seconds = _SLOWDOWN * sum(self._tests.results[test].seconds for test in tests) + _GRACE_SECONDS
+        report = self._tests.run({**self.written, **files}, selection, seconds + self._tests.seconds_for_likely_tests)
+        if report.finished.code is None:
+            raise Rejected("the tests hang after it")
+        failures = [failure for failure in report.failures if failure.test not in self._tests.left_out]
+        if failures and self._tests.suite.picks_tests:
+            # A test may depend on another that is no longer run before it.
+            self._tests.leave_out(self._tests.run(self.written, selection).failures)
+            failures = [failure for failure in failures if failure.test not in self._tests.left_out]
+        if failures:
+            quoted = "\n".join(map(described, failures[:_FAILURES_QUOTED]))
+            output = suites.ending(report.finished) if failures[0].test.startswith("`") else ""
+            raise Rejected(f"the tests fail after it: {quoted}\n{output}".strip())
+        absent = [test for test in tests if test not in report.results and test.partition("::")[0] not in files]
+        if absent or not report.results:
+            raise Rejected(f"the tests do not run after it: {suites.gist(report.finished)}")
+        return [test for test in tests if test in self._tests.taken]
+
+    def _selection(self, files: Files, tests: Sequence[str]) -> Selection:
+        """A test file that a patch edits runs whole, since its tests may have new names."""
+        edited = [path for path in files if has_test_path(path)]
+        test_files = list(dict.fromkeys([*self._tests.files_of(tests, self.written), *edited]))
+        if not self._tests.suite.picks_tests:
+            return Selection(test_files)
+        if not edited:
+            return Selection(test_files, tests, only_first=True)
+        others = [test for test in self._tests.results if test not in tests and test.partition("::")[0] not in edited]
+        return Selection(test_files, tests, done=others)
+
+    def _new_and_untaken(self, files: Files, after: dict[str, Version], tests: Sequence[str]) -> list[Branch]:
+        """Return the branches that a patch makes up, and that no test takes."""
+        if self._trusts_conditions:
+            return []
+        new = [branch for path, version in after.items() for branch in version.brought(self._tests.versions.get(path))]
+        planted = list(dict.fromkeys(branch.probe for branch in new if branch.probe.template))
+        if not planted:
+            return new
+        _, hits = self._tests.run_probed({**self.written, **files}, planted, self._selection(files, tests))
+        taken = set().union(*(branches for test, branches in hits.items() if test not in self._tests.left_out))
+        return [branch for branch in new if branch not in taken]
+
+    def _objection(self, after: dict[str, Version], tests: Sequence[str]) -> str:
+        """Return why tests that took every branch still prove nothing, if there is a reason."""
+        known = self._tests.versions
+        edited = [
+            path for path in after if path in known and code.changes_code(known[path].outline, after[path].outline)
+        ]
+        for path in edited:
+            if not known[path].probes:
+                return f"{path} has no function that a test could run"
+        commands = [test for test in tests if test.startswith("`")]
+        if edited and commands and not self._tests.run({edited[0]: _UNPARSABLE}, Selection(())).finished.code:
+            return f"{commands[0]} passes even when {edited[0]} is broken"
+        return ""
+
+
+def _listed(reasons: Sequence[str]) -> str:
+    more = f", and {len(reasons) - _NAMED} more" if len(reasons) > _NAMED else ""
+    return "; ".join(reasons[:_NAMED]) + more

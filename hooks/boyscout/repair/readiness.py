@@ -81,10 +81,13 @@ class Readiness:
 
     def repair(self) -> Outcome:
         refactorer = refactorers.choose(self._bench.context, self._snapshot, self._stack)
-        return Loop(self._bench.context, self, self.start).run(lambda: (refactorer, self._guard))
+        return Loop(self._bench.context, self, refactorer, self.start).run(self.rounds)
 
-    def review(self, draft: Draft, previous: Evaluation) -> Evaluation:
-        return self._assess(draft)
+    def prepare(self, task: Task) -> None:
+        """The tests have run already, for the first assessment."""
+
+    def evaluate(self, task: Task, proposal: Proposal) -> Evaluation:
+        return self._assess(self._guard(task, proposal))
 
     def commit(self, draft: Draft) -> str:
         tip = self._candidate.tip
@@ -104,7 +107,9 @@ class Readiness:
         context = (("the task", bench.brief.text), *([] if green else [("the tests' output", output)]))
         met = f"{len(wanted) - len(unmet)} of {len(wanted)} requirements met"
         summary = f"{met}, tests {'green' if green else 'red'}, {'a' if drop else 'no'} drop at the gate"
-        task = Task("repair", items, self._view(tip, changed), draft.files, context=context)
+        task = Task(
+            "repair", items, self._view(tip, changed), draft.files, context=context, follows_up=bool(draft.files)
+        )
         return Evaluation(draft, task, (not items, -len(unmet) - len(red), -len(drop)), summary, done=not items)
 
     def _drop(self, base: str, tip: str) -> tuple[Issue, ...]:

@@ -37,7 +37,12 @@ class Task(NamedTuple):
     rejection: str = ""
     """Why its last proposal was undone."""
     unsettled: tuple[str, ...] = ()
-    """Functions that the change brought, and whose name or parameters are at fault. Nobody relies on those yet."""
+    """The names that the change brought. Nobody relies on those yet, so they and their parameters may change."""
+    touched_tests: tuple[str, ...] = ()
+    """The tests that the change added or edited, each as `path::name`."""
+    may_add_files: bool = False
+    follows_up: bool = False
+    """Whether the items are what an earlier round left open, and not a fresh judgment."""
 
 
 class Proposal(NamedTuple):
@@ -49,6 +54,9 @@ class Refactorer(Protocol):
     def can_help(self, task: Task) -> bool:
         """False spares the author a run of the tests."""
 
+    def begin(self, task: Task) -> None:
+        """Start on a task while the tests run, if that can be done without waiting."""
+
     def propose(self, task: Task) -> Proposal: ...
 
 
@@ -58,6 +66,12 @@ class Draft(NamedTuple):
     files: Files
     unproved: str = ""
     """Why tests have not proved it, if they have not."""
+    tests: tuple[str, ...] = ()
+    """The tests that passed before and after it."""
+    left_out: tuple[str, ...] = ()
+    """The tests that fail without it, and never reach the code."""
+    was_cut_short: bool = False
+    """Whether the proof ran out of time or lost its model, so that another try may finish it."""
 
 
 class Evaluation(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -21,40 +21,54 @@ from boyscout.reports.summary import counted
 from boyscout.session import RunContext
 from boyscout.values import Result, digest
 
+_FOR_THE_AUTHOR = "What is left needs a change of behaviour, which is yours to make."
+
 
 class _Repair(NamedTuple):
     story: str
-    restored: bool = False
+    is_proved: bool = False
+    """Whether it mends every item that a refactor can mend, and the tests vouch for it."""
     patch: str = ""
-    written: tuple[str, ...] = ()
+    diff: str = ""
+    written: Sequence[str] = ()
     is_blocked: bool = False
     """Whether the working files are not the judged ones, so that the patch may not fit them."""
 
 
 def mend(context: RunContext, changes: ChangeSet, decision: Decision) -> Result:
-    index = context.repo.run("ls-files", "--stage", "-z")
-    work = (*sorted(changes.selected), str(len(decision.result.checklist)))
-    key = digest("repair", index, changes.base, context.gate.fingerprint, *work)
-    earlier = _Repair(*saved) if (saved := context.records.cache.get(key)) else None
-    if earlier and (context.repo.root / earlier.patch).exists():
-        story = f"The same change was staged before. {earlier.story}"
-        return _handed_over(context, decision.result, earlier._replace(story=story))
+    result = decision.result
+    items = tuple(issue for issue in result.checklist if not issue.changes_behaviour)
+    if not items:
+        return replace(result, repair="Not repaired: each item needs a change of behaviour, which is yours to make.")
+    key = _key(context, changes, result)
+    saved = context.records.cache.get(key)
+    if saved and (context.repo.root / _Repair(*saved).patch).exists():
+        earlier = _Repair(*saved)
+        return _handed_over(
+            context, result, earlier._replace(story=f"The same change was staged before. {earlier.story}")
+        )
     if decision.failure:
-        return decision.result
-    outcome = restore(context, changes, decision)
-    if outcome.best.done:
+        return result
+    outcome = restore(context, changes, decision, items)
+    if outcome.best.done and items == result.checklist:
         context.gate.accept(changes.with_files(outcome.best.draft.files))
     try:
         repair = _deliver(context, changes, outcome)
     except OSError as error:
-        return replace(decision.result, repair=f"A repair was made, but could not be saved: {error}")
-    findings = tuple({each.id: each for each in (*outcome.findings, *decision.result.findings)}.values())
-    result = recording.with_findings_saved(context.records, replace(decision.result, findings=findings))
+        return replace(result, repair=f"A repair was made, but could not be saved: {error}")
+    findings = {finding.id: finding for finding in (*outcome.findings, *result.findings)}
+    result = recording.with_findings_saved(context.records, replace(result, findings=tuple(findings.values())))
     result = _handed_over(context, result, repair)
     if outcome.interrupted:
         return replace(result, next_steps=(*result.next_steps, *_going_on(context, changes)))
     context.records.cache.put(key, repair)
     return result
+
+
+def _key(context: RunContext, changes: ChangeSet, result: Result) -> str:
+    index = context.repo.run("ls-files", "--stage", "-z")
+    work = (*sorted(changes.selected), str(len(result.checklist)))
+    return digest("repair", *_Repair._fields, index, changes.base, context.gate.fingerprint, *work)
 
 
 def _deliver(context: RunContext, changes: ChangeSet, outcome: Outcome) -> _Repair:
@@ -63,45 +77,53 @@ def _deliver(context: RunContext, changes: ChangeSet, outcome: Outcome) -> _Repa
         tries = "".join(f"\nRound {played.number}: {played.summary}" for played in outcome.rounds)
         return _Repair(f"Not repaired: {outcome.ended}.{tries}")
     judged = {change.path: change.after.data for change in changes.changes if change.after}
-    patch = shell.shown(delivery.save_patch(context.records, judged, draft.files), root)
-    offer = _Repair("", patch=patch, is_blocked=bool(delivery.obstacle(root, judged, draft.files)))
+    patch = delivery.save_patch(context.records, judged, draft.files)
+    is_blocked = bool(delivery.obstacle(root, judged, draft.files))
+    offer = _Repair("", False, shell.shown(patch, root), delivery.short_diff(judged, draft.files), (), is_blocked)
     if outcome.unreviewed:
         return offer._replace(story=f"A repair is offered but not applied, since it was not judged: {outcome.ended}.")
     if not outcome.best.done:
         return offer._replace(story=f"Only partly repaired: {outcome.best.summary}; {outcome.ended}.")
     if draft.unproved:
         return offer._replace(story=f"A repair is offered but not applied, since it is unproved: {draft.unproved}.")
-    story = f"Repaired in {counted(len(outcome.rounds), 'round')}, {delivery.proof(draft.files)}."
+    story = f"Repaired in {counted(len(outcome.rounds), 'round')}. {delivery.proof(draft, judged)}"
     if obstacle := delivery.write(root, judged, draft.files):
-        return offer._replace(story=f"{story} It was not written, since {obstacle}.", restored=True)
-    return _Repair(story, True, patch, tuple(draft.files))
+        return offer._replace(story=f"{story} It was not written, since {obstacle}.", is_proved=True)
+    return offer._replace(story=story, is_proved=True, written=tuple(draft.files))
 
 
 def _handed_over(context: RunContext, result: Result, repair: _Repair) -> Result:
-    steps = tuple(_steps(context.repo.root, repair)) if repair.patch else ()
-    verdict = "restored" if repair.restored else result.verdict
-    return replace(result, verdict=verdict, repair=repair.story, patch=repair.patch, next_steps=steps)
+    result = replace(result, repair=repair.story, patch=repair.patch, diff=repair.diff)
+    left = tuple(issue for issue in result.checklist if issue.changes_behaviour)
+    if repair.patch:
+        result = replace(result, next_steps=_steps(context.repo.root, repair, is_all=not left))
+    if not repair.is_proved:
+        return result
+    if not left:
+        return replace(result, verdict="restored")
+    mended = tuple(issue for issue in result.checklist if not issue.changes_behaviour)
+    return replace(result, repair=f"{repair.story} {_FOR_THE_AUTHOR}", mended=mended, checklist=left)
 
 
-def _steps(root: Path, repair: _Repair) -> Iterator[str]:
-    if repair.written:
-        yield from ("Review the repair, stage it, and commit again:", advice.staging(root, repair.written))
-    if not repair.is_blocked:
-        yield "If it is not in your working tree, first apply it:" if repair.written else "To review it, apply it:"
-        yield advice.applying(root, repair.patch)
+def _steps(root: Path, repair: _Repair, is_all: bool) -> tuple[str, ...]:
+    staging_the_patch = advice.applying(root, "--cached", repair.patch)
     # A runner hides unstaged edits while the hook runs, and afterwards rolls back a repair that is near them.
-    if repair.is_blocked or under_runner():
-        when = "Review the patch, and" if repair.is_blocked else "Or, if those files have unstaged edits,"
-        yield from (f"{when} stage just the repair:", advice.applying(root, "--cached", repair.patch))
+    fallback = ("If those files had unstaged edits, stage just the repair instead:", staging_the_patch)
+    if repair.is_blocked:
+        return "Review the patch, and stage just the repair:", staging_the_patch
+    if not repair.written:
+        return "To review it, apply it:", advice.applying(root, repair.patch), *(fallback if under_runner() else ())
+    if not under_runner():
+        fallback = ("If it is not in your working tree, first apply it:", advice.applying(root, repair.patch))
+    step = "Review the repair, stage it, and commit again:" if is_all else "Review the repair, and stage it:"
+    return step, advice.staging(root, repair.written), *fallback
 
 
 def _going_on(context: RunContext, changes: ChangeSet) -> list[str]:
-    if context.gate.settings.seconds >= COMMAND_SECONDS:
+    if context.settings.seconds >= COMMAND_SECONDS:
         return []
+    steps = ["To try the repair again, without the hook's deadline:"]
     # `commit -a` and `commit PATH` stage into a lock file, which git throws away when the hook fails.
-    is_thrown_away = os.environ.get("GIT_INDEX_FILE", "").endswith(".lock")
-    return [
-        "To try the repair again, without the hook's deadline:",
-        *([advice.staging(context.repo.root, changes.selected)] if is_thrown_away else []),
-        f"  {shell.own('check', '--deadline', str(COMMAND_SECONDS))}",
-    ]
+    if os.environ.get("GIT_INDEX_FILE", "").endswith(".lock"):
+        steps.append(advice.staging(context.repo.root, changes.selected))
+    return [*steps, f"  {shell.own('check', '--deadline', str(COMMAND_SECONDS))}"]

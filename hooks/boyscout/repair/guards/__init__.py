@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from boyscout.changes.file_filter import is_generated
 from boyscout.languages import language_of
 from boyscout.records.cache import Cache
-from boyscout.repair.guards import comments, definitions, impact
-from boyscout.repair.guards.code import code_of
+from boyscout.repair.guards import comments, definitions
+from boyscout.repair.guards.code import code_of, lost_names, only_in
 from boyscout.repair.sandbox.scratch import Scratch
 from boyscout.repair.task import Files, Rejected, Task
 from boyscout.syntax.assertions import assertions, claims, mutings
-from boyscout.syntax.excerpts import Excerpt
 from boyscout.syntax.loading import outline_all
 from boyscout.syntax.outline import Outline, Unit
 from boyscout.syntax.test_files import has_test_path
@@ -37,6 +36,11 @@ class Revision(NamedTuple):
     before: tuple[Outline, ...]
     after: tuple[Outline, ...]
 
+    @property
+    def interface(self) -> set[str]:
+        """The names of the functions and classes that went, or whose calls have to change."""
+        return definitions.changed_names(self.before, self.after)
+
 
 def read(files: Files, scratch: Scratch, cache: Cache) -> Revision:
     old = [Source(path, data) for path in files if (data := scratch.original(path)) is not None]
@@ -45,17 +49,20 @@ def read(files: Files, scratch: Scratch, cache: Cache) -> Revision:
     for source in new:
         if isinstance(found[source], Unjudgeable):
             raise Rejected(f"after it, {source.path} {found[source]}")
-    return Revision(*(tuple(o for source in side if isinstance(o := found[source], Outline)) for side in (old, new)))
+    outlines = {source: outline for source, outline in found.items() if isinstance(outline, Outline)}
+    return Revision(
+        tuple(outlines[source] for source in old if source in outlines), tuple(map(outlines.__getitem__, new))
+    )
 
 
 def nothing_muted(revision: Revision) -> None:
     """These hold for any edit, even one that is meant to change behaviour."""
-    comments.no_placeholders(*revision)
+    comments.no_placeholders(revision.before, revision.after)
     old, new = (_total(mutings, side) for side in revision)
     if added := new - old:
         raise Rejected(f"it skips a test or mutes a check: {next(iter(added))}")
-    _assertions_kept(revision)
-    if _early_exits(revision.after) > _early_exits(revision.before):
+    assertions_kept(revision)
+    if early_exits(revision.after) > early_exits(revision.before):
         raise Rejected("it makes a test return early")
     if _count(_NEVER, revision.after) > _count(_NEVER, revision.before):
         raise Rejected("it switches code off with a condition that never holds")
@@ -63,15 +70,21 @@ def nothing_muted(revision: Revision) -> None:
         raise Rejected("it marks a file as generated")
 
 
-def _assertions_kept(revision: Revision) -> None:
+def assertions_kept(revision: Revision) -> None:
     """Tests keep each as often as they had it. Other code may have had it twice only by being a copy."""
-    old, new = (_total(assertions, (outline for outline in side if outline.is_test)) for side in revision)
-    lost = {*(old - new), *(_total(assertions, revision.before).keys() - _total(assertions, revision.after).keys())}
-    for outline in revision.before if lost else ():
-        for form, line in claims(outline.source):
+    before, after = definitions.without_changed_calls(revision.before, revision.after)
+    tests = {outline.path for outline in (*revision.before, *revision.after) if outline.is_test}
+    lost = _assertions(before).keys() - _assertions(after).keys()
+    lost.update(_assertions(before, tests) - _assertions(after, tests))
+    for source, outline in zip(before, revision.before, strict=True):
+        for form, line in claims(source):
             if form in lost:
                 quote = outline.source.lines[line - 1].strip()
                 raise Rejected(f"it changes or removes an assertion at {outline.path}:{line}: {quote}")
+
+
+def _assertions(sources: Iterable[Source], paths: Collection[str] | None = None) -> Counter[str]:
+    return sum((assertions(source) for source in sources if paths is None or source.path in paths), Counter())
 
 
 def is_setting(path: str) -> bool:
@@ -83,21 +96,22 @@ def only_refactors(revision: Revision, first: Task, scratch: Scratch, items: Seq
     after = {outline.path: outline for outline in revision.after}
     for outline in revision.before:
         _rest_unchanged(outline, editable[outline.path], after[outline.path])
-    definitions.kept(*revision, scratch, first.unsettled)
+    definitions.kept(revision.before, revision.after, scratch, first)
     faulted = {form for item in items for form in comments.suppressions_in(item)}
     if lost := _total(mutings, revision.before).keys() - _total(mutings, revision.after).keys() - faulted:
         raise Rejected(f"it removes a suppression: {next(iter(lost))}")
+    comments.directives_kept(*revision, faulted)
     comments.comments_kept(*revision, items)
 
 
-def in_scope(files: Files, scope: Sequence[Excerpt], scratch: Scratch, may_add: bool) -> None:
-    editable = {excerpt.path for excerpt in scope}
+def in_scope(files: Files, task: Task, scratch: Scratch) -> None:
+    editable = {excerpt.path for excerpt in task.view}
     for path in files.keys() - editable:
         name = PurePosixPath(path)
         beside = any(PurePosixPath(other).parent == name.parent and language_of(other) for other in editable)
         used = name.suffix == ".go" or any(name.stem.encode() in files[other] for other in files if other != path)
         is_code = language_of(path) and not is_setting(path) and not has_test_path(path)
-        if path in scratch.paths or not (may_add and beside and used and is_code):
+        if path in scratch.paths or not (task.may_add_files and beside and used and is_code):
             raise Rejected(f"it {'edits' if path in scratch.paths else 'adds'} {path}, which is out of scope")
 
 
@@ -106,14 +120,15 @@ def findings_untouched(revision: Revision, findings: Iterable[Finding]) -> None:
     paths = {outline.path for outline in revision.before}
     for finding in (finding for finding in findings if finding.path in paths):
         if new[squeeze(finding.quote)] < old[squeeze(finding.quote)]:
-            raise Rejected(f"it changes the line of a suspected bug, which is for a person to settle: {finding.quote}")
+            quote = finding.masked_quote or finding.quote
+            raise Rejected(f"it changes the line of a suspected bug, which is for a person to settle: {quote}")
 
 
 def _total(count: Callable[[Source], Counter[str]], outlines: Iterable[Outline]) -> Counter[str]:
     return sum((count(outline.source) for outline in outlines), Counter())
 
 
-def _early_exits(outlines: Sequence[Outline]) -> int:
+def early_exits(outlines: Sequence[Outline]) -> int:
     """Any code that a test runs can end the whole suite as if it had passed."""
     return _count(_LEAVES_A_TEST, (each for each in outlines if each.is_test)) + _count(_ENDS_WELL, outlines)
 
@@ -124,14 +139,14 @@ def _count(pattern: re.Pattern[str], outlines: Iterable[Outline]) -> int:
 
 def _rest_unchanged(before: Outline, editable: Sequence[Unit], after: Outline) -> None:
     old, new = code_of(before), code_of(after)
-    added, texts = impact.only_in(new, old), {after.text_of(unit) for unit in after.units}
+    added, texts = only_in(new, old), {after.text_of(unit) for unit in after.units}
     lines = {squeeze(line) for line in after.source.lines}
     used = {name for code in old if code.unit.kind != "import" for name in code.names}
     for code in (code for code in old if code.unit not in editable and before.text_of(code.unit) not in texts):
         unit = code.unit
         if unit.kind == "import":
             # Imports follow the code that needs them. One that no code used is there for other files, or an effect.
-            lost = impact.lost_names(code, added) if impact.only_in([code], new) else set()
+            lost = lost_names(code, added) if only_in([code], new) else set()
             is_allowed = not lost or not used.isdisjoint(lost)
         else:
             # A block may gain a constant beside what it holds.

@@ -1,14 +1,20 @@
-"""The exact code of each unit. A unit's digests are looser: they overlook quotes, and the spaces in long strings."""
+"""The exact code of each unit, and the names whose meaning an edit changes.
+
+A unit's digests are looser: they overlook quotes, and the spaces in long strings.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from boyscout.syntax.nodes import Syntax, field, first_row, text
+from boyscout.repair.guards.comments import directives
+from boyscout.syntax.nodes import Syntax, ancestors, field, first_row, text
 from boyscout.syntax.outline import Outline, Unit
 from boyscout.syntax.parse import parsed
 from boyscout.syntax.tokens import walk
@@ -19,7 +25,7 @@ _FILES_REMEMBERED = 32
 class Code(NamedTuple):
     unit: Unit
     tokens: tuple[str, ...]
-    """Without comments and docstrings."""
+    """Without the comments and docstrings that only people read."""
     names: tuple[str, ...] = ()
     bound: tuple[str, ...] = ()
     """Those of the names that stand where a declaration or an assignment has its own."""
@@ -45,8 +51,7 @@ class Code(NamedTuple):
 def code_of(outline: Outline) -> list[Code]:
     if not outline.language:
         return [Code(unit, tuple(outline.text_of(unit).split())) for unit in outline.units]
-    tree, syntax = parsed(outline.source)
-    leaves = [leaf for leaf in walk([tree.root_node], syntax)[0] if _is_code(leaf, syntax)]
+    syntax, leaves = parsed(outline.source)[1], _leaves(outline)
     lines = [first_row(leaf) + 1 for leaf in leaves]
     found = []
     for unit in outline.units:
@@ -57,11 +62,92 @@ def code_of(outline: Outline) -> list[Code]:
     return found
 
 
+def tokens_by_line(outline: Outline) -> dict[int, list[str]]:
+    lines = defaultdict(list)
+    for leaf in _leaves(outline):
+        lines[first_row(leaf) + 1].append(text(leaf))
+    return lines
+
+
+@lru_cache(_FILES_REMEMBERED)
+def _leaves(outline: Outline) -> list[Node]:
+    tree, syntax = parsed(outline.source)
+    read_by_tools = set(directives(outline))
+    leaves, _ = walk([tree.root_node], syntax)
+    return [leaf for leaf in leaves if leaf in read_by_tools or _is_code(leaf, syntax)]
+
+
 def _is_code(leaf: Node, syntax: Syntax) -> bool:
-    is_docstring = syntax.language.name == "python" and leaf.type == "string" and _is_statement(leaf)
-    return syntax.role(leaf) != "comment" and not is_docstring and bool(text(leaf).strip())
+    if syntax.role(leaf) == "comment" or not text(leaf).strip():
+        return False
+    return not (syntax.language.has_docstrings and _is_plain_docstring(leaf, syntax))
 
 
-def _is_statement(string: Node) -> bool:
-    stands_alone = string.parent is not None and string.parent.type == "expression_statement"
-    return stands_alone and not any(part.type == "interpolation" for part in string.children)
+def _is_plain_docstring(leaf: Node, syntax: Syntax) -> bool:
+    """A decorator may publish a docstring, as help text for one, and doctest runs the examples in it."""
+    if leaf.type != "string" or leaf.parent is None or leaf.parent.type != "expression_statement":
+        return False
+    if any(part.type == "interpolation" for part in leaf.children) or ">>>" in text(leaf):
+        return False
+    owner = next((outer for outer in ancestors(leaf) if syntax.role(outer) in ("function", "class")), None)
+    return owner is None or syntax.role(owner.prev_named_sibling) != "annotation"
+
+
+def changes_code(before: Outline, after: Outline) -> bool:
+    return [code.key for code in code_of(before)] != [code.key for code in code_of(after)]
+
+
+def rebound_names(before: Outline, after: Outline) -> set[str]:
+    """Return the constants and imports that an edit changes, removes or hides."""
+    old, new = code_of(before), code_of(after)
+    gone, added = only_in(old, new), only_in(new, old)
+    rebound = _shadowed(old, gone, added)
+    for code in gone:
+        if code.unit.kind in ("import", "block"):
+            rebound |= lost_names(code, added)
+    return rebound
+
+
+def only_in(these: Sequence[Code], others: Sequence[Code]) -> list[Code]:
+    keys = {code.key for code in others}
+    return [code for code in these if code.key not in keys]
+
+
+def lost_names(gone: Code, added: Sequence[Code]) -> set[str]:
+    """The names that a vanished import or block bound, unless it only lost or gained others."""
+    if gone.unit.kind != "import":
+        is_a_group = len(gone.tokens) > 1 and gone.tokens[1] == "("
+        is_extended = is_a_group and any(gone.is_part_of(code) for code in added)
+        return set() if is_extended else set(gone.bound if is_a_group else gone.defines)
+    imports = [code for code in added if code.unit.kind == "import"]
+    heirs = [code for code in imports if _module(code) == _module(gone)]
+    renamed = {alias for code in heirs for _, alias in _aliases(code) - _aliases(gone)}
+    kept = {name for code in heirs for name in code.names} - renamed
+    paths = _paths(gone).difference(*map(_paths, imports))
+    return (set(gone.names) - kept) | {path.rpartition("/")[2] for path in paths}
+
+
+def _aliases(statement: Code) -> set[tuple[str, str]]:
+    tokens = statement.tokens
+    return {(name, alias) for name, word, alias in zip(tokens, tokens[1:], tokens[2:], strict=False) if word == "as"}
+
+
+def _paths(statement: Code) -> set[str]:
+    """What is imported by a string alone, as Go's packages are."""
+    return {token[1:-1] for token in statement.tokens if token[0] in "\"'" and "from" not in statement.tokens}
+
+
+def _module(statement: Code) -> list[str]:
+    """Where an import takes its names from."""
+    tokens = statement.tokens
+    if tokens[:1] == ("from",) and "import" in tokens:
+        return list(tokens[: tokens.index("import")])
+    return [tokens[-1 - (tokens[-1] == ";")].strip("\"'")] if "from" in tokens else list(statement.names[:1])
+
+
+def _shadowed(old: Sequence[Code], gone: Sequence[Code], added: Sequence[Code]) -> set[str]:
+    """The names of untouched constants and imports that something new binds again."""
+    standing = {name for code in old if code not in gone and code.unit.kind != "function" for name in code.defines[-1:]}
+    edited = {code.unit.name for code in gone if code.unit.kind == "function"}
+    fresh = (code for code in added if code.unit.name not in edited and code.unit.kind != "class")
+    return standing.intersection(name for code in fresh for name in code.defines[-1:])

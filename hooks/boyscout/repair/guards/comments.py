@@ -1,4 +1,4 @@
-"""Guards on comments: those that say something stay, and none stands in for code."""
+"""Guards on comments: those that a tool reads or that say something stay, and none stands in for code."""
 
 from __future__ import annotations
 
@@ -6,10 +6,14 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
+from tree_sitter import Node
+
 from boyscout.repair.task import Rejected
+from boyscout.syntax import nodes
 from boyscout.syntax.assertions import mutings
 from boyscout.syntax.outline import Outline
-from boyscout.syntax.parse import comments
+from boyscout.syntax.parse import comments, parsed
+from boyscout.syntax.tokens import walk
 from boyscout.values import Issue, Source, squeeze
 
 _STANDS_FOR_CODE = re.compile(
@@ -24,6 +28,12 @@ _IS_A_STUB = re.compile(r"(?m)\bNotImplemented(?:Error|Exception)\b|\b(?:todo|un
 _GIVES_A_REASON = re.compile(
     r"(?i)\b(because|since|so that|otherwise|avoid|prevent|workaround|must|never|cannot|can't|don't|do not|why|due to)"
 )
+# In any language: an interpreter, an editor's or a formatter's mode, a licence, or the edge of a generated part.
+_DIRECTIVE = re.compile(
+    r"""(?x) ^\#! | -\*-.*-\*- | ^\W*(?:vim?|coding|language)[:=] | \bSPDX-[\w-]+: | \[\[\[ | \]\]\] | @generated
+    | ^\W*(?:clang-format\ |fmt:\ ?|@formatter:|spotless:|yapf:\ ?)(?:on|off|enable|disable)\b
+    | ^\W*(?:\[?(?:BEGIN|START|END)\b|(?i:(?:end)?region)\b(?!\ [a-z]))"""
+)
 _WORD = r"[A-Z]?[a-z]{4,}|[A-Z]{3,}|\d{3,}|[^\W\x00-\x7f]+"
 _SHARE_KEPT = 0.6
 _STEM = 5
@@ -36,6 +46,53 @@ def _words(text: str) -> set[str]:
 
 def _comments(outline: Outline) -> list[tuple[int, str]]:
     return comments(outline.source) if outline.language else []
+
+
+def directives(outline: Outline) -> list[Node]:
+    """Return the comments that a compiler or another tool reads."""
+    if not outline.language:
+        return []
+    tree, syntax = parsed(outline.source)
+    own = re.compile(re.sub(r"\n\s*", "", syntax.language.directives) or "(?!)")
+    found: list[Node] = []
+    for run in _runs(walk([tree.root_node], syntax)[1]["comment"]):
+        marked = [
+            comment for comment in run if own.search(nodes.text(comment)) or _DIRECTIVE.search(nodes.text(comment))
+        ]
+        is_block = syntax.language.directive_blocks and re.search(
+            syntax.language.directive_blocks, _with_next_line(run, outline)
+        )
+        found += run if is_block else marked
+    return found
+
+
+def _runs(found: Iterable[Node]) -> list[list[Node]]:
+    """Group the comments that stand on lines in a row."""
+    runs: list[list[Node]] = []
+    for comment in found:
+        if not runs or nodes.first_row(comment) > nodes.last_row(runs[-1][-1]) + 1:
+            runs.append([])
+        runs[-1].append(comment)
+    return runs
+
+
+def _with_next_line(run: Sequence[Node], outline: Outline) -> str:
+    return outline.source.excerpt(nodes.first_row(run[0]) + 1, nodes.last_row(run[-1]) + 2)
+
+
+def directives_kept(before: Iterable[Outline], after: Iterable[Outline], faulted: set[str]) -> None:
+    """No test can be trusted to notice these, so a refactor leaves them alone. `faulted` are suppressions to remove."""
+    old, new = _directive_texts(before), _directive_texts(after)
+    for form in sorted(old.keys() - new.keys()):
+        if faulted.isdisjoint(mutings(Source("", old[form].encode()))):
+            raise Rejected(f"it changes or removes a comment that a tool reads: {old[form]}")
+    for form in sorted(new.keys() - old.keys()):
+        raise Rejected(f"it adds a comment that a tool reads: {new[form]}")
+
+
+def _directive_texts(outlines: Iterable[Outline]) -> dict[str, str]:
+    texts = [nodes.text(comment).strip() for outline in outlines for comment in directives(outline)]
+    return {" ".join(text.split()): text.partition("\n")[0] for text in texts}
 
 
 def no_placeholders(before: Iterable[Outline], after: Iterable[Outline]) -> None:

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
+from boyscout.languages import language_of
 from boyscout.repair.guards.code import code_of
 from boyscout.repair.sandbox.scratch import Scratch
-from boyscout.repair.task import Rejected
+from boyscout.repair.task import Rejected, Task
 from boyscout.syntax.excerpts import Excerpt
-from boyscout.syntax.nodes import descendants, parameter_list, text
+from boyscout.syntax.nodes import Syntax, descendants, parameter_list, text
 from boyscout.syntax.outline import Outline, Unit
 from boyscout.syntax.parse import function_nodes, parsed
+from boyscout.syntax.splices import Splice, spliced
+from boyscout.syntax.tokens import walk
+from boyscout.values import Source
 
 # How the line that names a definition shows that no other file can use it.
 _PRIVATE = {
@@ -28,22 +32,90 @@ _PRIVATE = {
 _CALLS_BY_NAME = ("python", "kotlin", "csharp", "php")
 _LAST_DEFINITION_WINS = ("python", "javascript", "ruby")
 _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
+_DEFINITIONS = ("function", "class")
 _FILLERS = ("pass", "...")
 
 
-def kept(before: Sequence[Outline], after: Sequence[Outline], scratch: Scratch, unsettled: Sequence[str]) -> None:
+def kept(before: Sequence[Outline], after: Sequence[Outline], scratch: Scratch, task: Task) -> None:
     """Only a definition that is private or unsettled, and that nothing mentions any more, may go."""
+    unsettled = task.unsettled
+    _callers_in_scope(changed_names(before, after), scratch, task)
     defined = {unit.name for outline in after for unit in outline.units}
     by_path = {outline.path: outline for outline in after}
     for outline in before:
         for unit in outline.units:
-            vanished = unit.kind in ("function", "class") and unit.name not in defined
+            vanished = unit.kind in _DEFINITIONS and unit.name not in defined
             if vanished and not _may_go(outline, unit, scratch, by_path, unsettled):
                 raise Rejected(f"it removes or renames {unit.name} in {outline.path}")
         if outline.language:
-            for guard in (_constants_kept, _bodies_kept, _nothing_redefined):
-                guard(outline, by_path[outline.path])
+            _constants_kept(outline, by_path[outline.path], unsettled)
+            _bodies_kept(outline, by_path[outline.path])
+            _nothing_redefined(outline, by_path[outline.path])
             _signatures_kept(outline, by_path[outline.path], unsettled)
+
+
+def changed_names(before: Sequence[Outline], after: Sequence[Outline]) -> set[str]:
+    """Return the names of the functions and classes that went, or that no longer take every call that they took."""
+    defined = {unit.name for outline in after for unit in outline.units}
+    by_path = {outline.path: outline for outline in after}
+    changed = []
+    for outline in before:
+        if outline.language:
+            changed += [unit for unit in outline.units if unit.kind in _DEFINITIONS and unit.name not in defined]
+            changed += _with_other_parameters(outline, by_path[outline.path]) if outline.path in by_path else []
+    return {_called_name(unit) for unit in changed}
+
+
+def _called_name(unit: Unit) -> str:
+    owner, _, name = unit.name.rpartition(".")
+    return owner.rpartition(".")[2] if name in _CONSTRUCTORS else name
+
+
+def _callers_in_scope(changed: set[str], scratch: Scratch, task: Task) -> None:
+    in_scope = {excerpt.path for excerpt in task.view}
+    unsettled = {name.rpartition(".")[2] for name in task.unsettled}
+    for name in sorted(changed & unsettled):
+        if others := [path for path in scratch.mentioning(name) if language_of(path) and path not in in_scope]:
+            raise Rejected(f"it changes the name or the parameters of {name}, which {others[0]} may use")
+
+
+def without_changed_calls(before: Sequence[Outline], after: Sequence[Outline]) -> tuple[list[Source], list[Source]]:
+    """Return both sides with a blank for each call that had to change, so that what tests expect can be compared.
+
+    Such a call may lose or rearrange its values, but a new value could hide a change of behaviour.
+    """
+    names = changed_names(before, after)
+    if names:
+        known = {unit.short_name for outline in before for unit in outline.units}
+        names |= {unit.short_name for outline in after for unit in outline.units if unit.kind in _DEFINITIONS} - known
+    old_values: set[str] = set()
+    new_values: set[str] = set()
+    old = [_blanked(outline, names, old_values) for outline in before]
+    new = [_blanked(outline, names, new_values) for outline in after]
+    if invented := new_values - old_values:
+        raise Rejected(f"it makes a test pass another value than before: {min(invented)}")
+    return old, new
+
+
+def _blanked(outline: Outline, names: set[str], values: set[str]) -> Source:
+    if not (names and outline.language and outline.is_test):
+        return outline.source
+    tree, syntax = parsed(outline.source)
+    blanks: list[Splice] = []
+    for node in descendants(tree.root_node):
+        arguments = next((child for child in node.children if syntax.role(child) == "arguments"), None)
+        callee = re.search(r"\w+$", text(arguments.prev_sibling)) if arguments else None
+        if arguments and callee and callee[0] in names and not (blanks and node.start_byte < blanks[-1].end):
+            start = arguments.start_byte - len(callee[0].encode())
+            blanks.append(Splice(start, node.end_byte, "call(" + "\n" * text(arguments).count("\n") + ")"))
+            values.update(_literals(arguments, syntax))
+    return Source(outline.path, spliced(outline.source.text.encode(), blanks))
+
+
+def _literals(top: Node, syntax: Syntax) -> Iterator[str]:
+    for leaf in walk([top], syntax)[0]:
+        if syntax.role(leaf) == "string" or re.fullmatch(r"\d.*|[tT]rue|[fF]alse", text(leaf)):
+            yield text(leaf).strip("\"'")
 
 
 def _is_free(outline: Outline, unit: Unit, unsettled: Sequence[str]) -> bool:
@@ -69,8 +141,8 @@ def _may_go(
     return (still_defined or not mentioned) and set(scratch.mentioning(name)) <= after.keys()
 
 
-def _constants_kept(before: Outline, after: Outline) -> None:
-    names = {name for code in code_of(after) for name in code.names}
+def _constants_kept(before: Outline, after: Outline, unsettled: Sequence[str]) -> None:
+    names = {name for code in code_of(after) for name in code.names}.union(unsettled)
     for code in code_of(before) if not before.is_test else ():
         name = code.defines[0] if code.unit.kind == "block" and code.defines and "=" in code.tokens else ""
         is_offered = name[:1].isupper() or code.tokens[:1] in (("export",), ("pub",), ("public",))
@@ -115,12 +187,19 @@ def _owner(unit: Unit) -> str:
 
 
 def _signatures_kept(before: Outline, after: Outline, unsettled: Sequence[str]) -> None:
-    by_name, later = before.language in _CALLS_BY_NAME, function_nodes(after.source)
-    for unit, function in function_nodes(before.source).items() if not before.is_test else ():
-        heirs = [_parameters(node) for other, node in later.items() if other.name == unit.name]
-        is_served = any(_serves(_parameters(function), heir, by_name) for heir in heirs)
-        if heirs and not is_served and not _is_free(before, unit, unsettled):
+    for unit in _with_other_parameters(before, after):
+        if not (before.is_test or _is_free(before, unit, unsettled)):
             raise Rejected(f"it changes the parameters of {unit.name} in {before.path}, which is public")
+
+
+def _with_other_parameters(before: Outline, after: Outline) -> list[Unit]:
+    by_name, later = before.language in _CALLS_BY_NAME, function_nodes(after.source)
+    changed = []
+    for unit, function in function_nodes(before.source).items():
+        heirs = [_parameters(node) for other, node in later.items() if other.name == unit.name]
+        if heirs and not any(_serves(_parameters(function), heir, by_name) for heir in heirs):
+            changed.append(unit)
+    return changed
 
 
 def _parameters(function: Node) -> list[Node]:

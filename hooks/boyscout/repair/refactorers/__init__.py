@@ -1,4 +1,4 @@
-"""The refactorers, which share the protocol in `loop.values`."""
+"""The refactorers, which share the protocol in `repair.task`."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from boyscout.session import RunContext
 
 def choose(context: RunContext, snapshot: Snapshot, stack: ExitStack) -> Refactorer:
     """A command if there is one, else the model, else the built-in rewrites. Each is imported only if chosen."""
-    if line := context.gate.settings.refactor_command:
+    if line := context.settings.refactor_command:
         from boyscout.repair.refactorers.command import CommandRefactorer
 
         return CommandRefactorer(line, context, snapshot, stack)
-    if judge := context.gate.model:
+    if context.model:
         from boyscout.repair.refactorers.model import ModelRefactorer
 
-        return ModelRefactorer(judge)
+        return ModelRefactorer(context.model, context)
     from boyscout.repair.refactorers.builtin import BuiltinRefactorer
 
     return BuiltinRefactorer()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from boyscout.repair.lines import carry_over
 from boyscout.repair.task import Proposal, Task
+from boyscout.repair.text_edits import carry_over
 from boyscout.rules.rewrites import rewrite
 from boyscout.values import Source, squeeze
 
@@ -11,6 +11,9 @@ from boyscout.values import Source, squeeze
 class BuiltinRefactorer:
     def can_help(self, task: Task) -> bool:
         return not task.rejection and bool(_rewritten(task))
+
+    def begin(self, task: Task) -> None:
+        """The rewrites take no time."""
 
     def propose(self, task: Task) -> Proposal:
         edited = {source.path: carry_over(source, source.text, text) for source, text in _rewritten(task).items()}

@@ -9,10 +9,10 @@ from functools import cached_property
 
 from boyscout.git import GitError
 from boyscout.redact import mask
-from boyscout.repair.lines import carry_over, is_utf8
 from boyscout.repair.sandbox import environments, processes, suites
 from boyscout.repair.sandbox.scratch import Scratch, Snapshot, scratch_copy
 from boyscout.repair.task import Proposal, Rejected, Stopped, Task
+from boyscout.repair.text_edits import carry_over, is_utf8
 from boyscout.session import RunContext
 from boyscout.templating import render
 from boyscout.values import Finding, Source
@@ -34,6 +34,9 @@ class CommandRefactorer:
 
     def can_help(self, task: Task) -> bool:
         return True
+
+    def begin(self, task: Task) -> None:
+        """A command may be slow and costly, so it starts only once the tests are known to pass."""
 
     def propose(self, task: Task) -> Proposal:
         self._copy.show(task.files)

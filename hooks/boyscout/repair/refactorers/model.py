@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from concurrent.futures import Future
 
-from boyscout.judges.model import ModelJudge, replies
+from boyscout.judges.model import replies
 from boyscout.judges.model.replies import Bug, Reply
 from boyscout.judges.model.views import View
 from boyscout.llm import prompts
+from boyscout.llm.client import Model
 from boyscout.llm.requests import Message, Request
-from boyscout.repair.lines import carry_over
 from boyscout.repair.task import Proposal, Rejected, Task
+from boyscout.repair.text_edits import carry_over
+from boyscout.session import RunContext
 from boyscout.syntax.excerpts import Excerpt
 from boyscout.syntax.secrets import masked_text
 from boyscout.templating import render
 from boyscout.values import Source
 
-_EXPECTED_TOKENS = 3000
+_EXPECTED_TOKENS = 2000
+_ELISION = re.compile(r"\n[ \t]*⋮[ \t]*\n")
 
 
 class Replacement(Reply):
@@ -32,31 +36,33 @@ class Refactoring(Reply):
 
 
 class ModelRefactorer:
-    def __init__(self, judge: ModelJudge) -> None:
-        self._judge = judge
-        self._last: tuple[tuple[Message, ...], Refactoring] | None = None
+    def __init__(self, model: Model, context: RunContext) -> None:
+        self._model = model
+        self._context = context
+        self._conversation: tuple[Message, ...] = ()
+        self._begun: Future[Refactoring] | None = None
 
     def can_help(self, task: Task) -> bool:
         return True
 
+    def begin(self, task: Task) -> None:
+        self._begun = self._submit(task)
+
     def propose(self, task: Task) -> Proposal:
-        # A climb follows a fresh judgment each round; only an undone attempt is worth remembering there.
-        if self._last and (task.goal != "climb" or task.rejection):
-            messages = follow_up(*self._last, "refactor.again", task=task)
+        asked, self._begun = self._begun or self._submit(task), None
+        reply = self._model.result(asked)
+        self._conversation += ({"role": "assistant", "content": reply.model_dump_json()},)
+        return Proposal({**task.files, **applied(task.view, reply.edits)}, replies.findings(task.view, reply.bugs))
+
+    def _submit(self, task: Task) -> Future[Refactoring]:
+        if self._conversation and (task.follows_up or task.rejection):
+            self._conversation += ({"role": "user", "content": render("prompts/refactor.again.md", task=task)},)
         else:
-            view = widened(task.view, self._judge.request_size)
-            messages = prompts.opening("refactor", task=task, view=view, briefing=self._judge.briefing)
-        reply = self._judge.model.ask(Request(messages, Refactoring, _EXPECTED_TOKENS))
-        self._last = messages, reply
-        return Proposal({**task.files, **_applied(task, reply.edits)}, replies.findings(task.view, reply.bugs))
-
-
-def follow_up(messages: tuple[Message, ...], reply: Reply, template: str, /, **values: object) -> tuple[Message, ...]:
-    return (
-        *messages,
-        {"role": "assistant", "content": reply.model_dump_json()},
-        {"role": "user", "content": render(f"prompts/{template}.md", **values)},
-    )
+            view = widened(task.view, self._context.settings.request_size)
+            self._conversation = prompts.opening(
+                "refactor", task=task, view=view, conventions=self._context.conventions
+            )
+        return self._model.submit(Request(self._conversation, Refactoring, _EXPECTED_TOKENS))
 
 
 def widened(view: View, limit: int) -> View:
@@ -77,17 +83,33 @@ def is_plain_path(path: str) -> bool:
     return all(re.fullmatch(r"[\w@+\[(][^\\:\x00-\x1f]*", part) for part in path.split("/"))
 
 
-def _applied(task: Task, edits: Iterable[Replacement]) -> dict[str, bytes]:
-    sources = {excerpt.path: excerpt.outline.source for excerpt in task.view}
+def applied(view: View, edits: Iterable[Replacement]) -> dict[str, bytes]:
+    """Return the files that the edits change. The model saw them with their secrets masked."""
+    sources = {excerpt.path: excerpt.outline.source for excerpt in view}
     texts: dict[str, str] = {}
     for edit in edits:
         if edit.path not in sources and not is_plain_path(edit.path):
             raise Rejected(f"{edit.path} is not a path inside the repository")
         source = sources.setdefault(edit.path, Source(edit.path, b""))
         text = texts[edit.path] if edit.path in texts else masked_text(source)
-        if edit.old and text.count(edit.old) != 1:
-            first = edit.old.strip().partition("\n")[0]
-            raise Rejected(f"an `old` text stands {text.count(edit.old)} times in {edit.path}, not once: {first}")
-        texts[edit.path] = text.replace(edit.old, edit.new) if edit.old else edit.new
+        start, end = _span(text, edit) if edit.old else (0, len(text))
+        texts[edit.path] = text[:start] + edit.new + text[end:]
     files = {path: carry_over(sources[path], masked_text(sources[path]), text) for path, text in texts.items()}
     return {path: data for path, data in files.items() if data != sources[path].data}
+
+
+def _span(text: str, edit: Replacement) -> tuple[int, int]:
+    """Return where the old text stands. To keep a reply short, it may give only its first and last lines."""
+    head, *tails = _ELISION.split(edit.old)
+    if text.count(head) != 1:
+        first = head.strip().partition("\n")[0]
+        raise Rejected(f"an `old` text stands {text.count(head)} times in {edit.path}, not once: {first}")
+    start = text.index(head)
+    end = start + len(head)
+    for tail in tails:
+        # The line break keeps a short line, such as a closing brace, from matching one that is nested deeper.
+        found = text.find(f"\n{tail}", end)
+        if found < 0 or not tail.strip():
+            raise Rejected(f"the lines after `⋮` in an `old` text do not follow in {edit.path}: {tail.strip()}")
+        end = found + 1 + len(tail)
+    return start, end

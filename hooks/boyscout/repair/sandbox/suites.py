@@ -2,59 +2,99 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import tempfile
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from boyscout import shell
 from boyscout.git import Repo
 from boyscout.repair.sandbox import environments, processes
 from boyscout.repair.sandbox.processes import Finished
+from boyscout.repair.sandbox.reporting import REPORTERS, Selection, TestResult
 from boyscout.repair.sandbox.runners import SCRIPTS, Command, detect
 from boyscout.syntax.secrets import masked_output
 
 _SHOWN_OUTPUT = 3000
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _NAMES_A_FAILURE = re.compile(
-    r"(?m)^\s*(?:FAILED |ERROR |--- FAIL|FAIL[ \t]+\S|not ok |\[ERROR\] |error(?:\[\w+\])?: ).*"
+    r"(?m)^\s*(?:FAILED |ERROR:? |--- FAIL|FAIL:?[ \t]+\S|not ok |\[ERROR\] |error(?:\[\w+\])?: ).*"
 )
-_TEST_FILES = {"pytest": r"(.*/)?(test_[^/]*|[^/]*_test)\.py", "npm": r".*\.[cm]?[jt]sx?"}
+_NAMES_A_CAUSE = re.compile(r"(?m)^(?:E +|\s*)(\w[\w.]*(?:Error|Exception)\b(?: \[\w+\])?: .*|assert .*)|^E +(.*)")
+
+
+class Report(NamedTuple):
+    results: Mapping[str, TestResult]
+    finished: Finished
+
+    @property
+    def failures(self) -> list[TestResult]:
+        return [result for result in self.results.values() if result.passed is False]
 
 
 class Suite(NamedTuple):
     commands: tuple[Command, ...]
     env: Mapping[str, str]
-    sources: tuple[str, ...]
 
     @property
     def text(self) -> str:
         return " and ".join(f"`{command.line}`" for command in self.commands)
 
+    @property
+    def picks_tests(self) -> bool:
+        return all(REPORTERS[command.tool].picks_tests for command in self.commands)
+
+    def as_a_whole(self) -> Suite:
+        return self._replace(commands=tuple(command._replace(tool="") for command in self.commands))
+
+    def test_files(self, paths: Iterable[str]) -> list[str]:
+        """Return those of the paths that a runner can be told to run."""
+        return [path for path in paths if any(_takes(command, path) for command in self.commands)]
+
     def run(self, root: Path, seconds: float) -> Finished:
-        spent = Finished(0, "", 0)
+        """Run all of the tests."""
+        return self.as_a_whole().report(root, Selection(()), seconds).finished
+
+    def report(self, root: Path, selection: Selection, seconds: float) -> Report:
+        results: dict[str, TestResult] = {}
+        total = Finished(0, "", 0)
         for command in self.commands:
-            code, output, took = processes.run(command.line, root / command.folder, self.env, seconds - spent.seconds)
-            spent = Finished(code, spent.output + output.replace(str(root), "."), spent.seconds + took)
-            if code != 0:
+            own = selection._replace(files=[path for path in selection.files if _takes(command, path)])
+            if not (own.files if REPORTERS[command.tool].needs_files else selection.with_commands):
+                continue
+            found, (code, output, took) = self._run(command, root, own, seconds - total.seconds)
+            # Tests may share a name, and a test that passed may fail when it is cleaned up.
+            for result in sorted(found, key=lambda result: result.passed is False):
+                results[result.test] = result
+            total = Finished(total.code if code == 0 else code, total.output + output, total.seconds + took)
+            if code is None:
                 break
-        return spent
+        return Report(results, total)
 
-    def narrowed(self, tests: Sequence[str]) -> Suite | None:
-        """Only the given test files, or the Go packages of the sources; None where the runner cannot be told so."""
-        commands = []
-        for command in self.commands:
-            targets = map(PurePosixPath, self._targets(command.tool, tests))
-            inside = [path.relative_to(command.folder) for path in targets if path.is_relative_to(command.folder)]
-            if not inside:
-                return None
-            line = command.line.removesuffix(" ./...") + (" --" if command.line == "npm test" else "")
-            commands.append(command._replace(line=f"{line} {shell.line(sorted({f'./{path}' for path in inside}))}"))
-        return self._replace(commands=tuple(commands))
+    def _run(
+        self, command: Command, root: Path, selection: Selection, seconds: float
+    ) -> tuple[list[TestResult], Finished]:
+        with tempfile.TemporaryDirectory(prefix="boyscout-", ignore_cleanup_errors=True) as folder:
+            reporter = REPORTERS[command.tool](command, root, Path(folder))
+            line, env = reporter.launch(selection, self.env)
+            code, output, took = processes.run(line, root / command.folder, env, seconds)
+            finished = Finished(code, _plain(output, root), took)
+            results = [each._replace(cause=_plain(each.cause, root)) for each in reporter.read(finished.output)]
+        if not command.tool:
+            passed = None if code is None else code == 0
+            results = [TestResult(f"`{command.line}`", passed, took, gist(finished) if code else "")]
+        return results, finished
 
-    def _targets(self, tool: str, tests: Sequence[str]) -> list[str]:
-        if tool == "go":
-            return [str(PurePosixPath(path).parent) for path in self.sources if path.endswith(".go")]
-        return [path for path in tests if tool and re.fullmatch(_TEST_FILES[tool], path)]
+
+def _takes(command: Command, path: str) -> bool:
+    is_inside = PurePosixPath(path).is_relative_to(command.folder)
+    return is_inside and re.fullmatch(REPORTERS[command.tool].test_files, path) is not None
+
+
+def _plain(output: str, root: Path) -> str:
+    """vitest colours its output even when it is piped."""
+    return _COLOUR.sub("", output).replace(str(root), ".")
 
 
 def find(repo: Repo, root: Path, sources: Iterable[str], configured: str | None) -> Suite | None:
@@ -65,11 +105,13 @@ def find(repo: Repo, root: Path, sources: Iterable[str], configured: str | None)
     if any(path.endswith(SCRIPTS) for path in paths):
         # Elsewhere, vitest and react-scripts watch for changes and never end.
         env["CI"] = "true"
+        folders = {root / folder / "node_modules/.bin" for path in paths for folder in PurePosixPath(path).parents}
+        env["PATH"] = os.pathsep.join([*map(str, sorted(folders, key=lambda path: -len(path.parts))), env["PATH"]])
     if configured:
-        return Suite((Command(configured),), env, paths)
+        return Suite((Command(configured),), env)
     samples = sorted({PurePosixPath(path).with_stem("sample") for path in paths})
     commands = tuple(dict.fromkeys(filter(None, (detect(root, sample, env) for sample in samples))))
-    return Suite(commands, env, paths) if commands else None
+    return Suite(commands, env) if commands else None
 
 
 def _masked_tail(finished: Finished) -> str:
@@ -82,6 +124,10 @@ def ending(finished: Finished) -> str:
 
 
 def gist(finished: Finished) -> str:
-    """The one line of a failed command's output that says most."""
-    named = _NAMES_A_FAILURE.search(_masked_tail(finished))
-    return (named[0] if named else ending(finished).rpartition("\n")[2]).strip() or f"exit code {finished.code}"
+    """Return one line that says which test of a failed command failed, and why."""
+    output = _masked_tail(finished)
+    failure, cause = _NAMES_A_FAILURE.search(output), _NAMES_A_CAUSE.search(output)
+    parts = [failure[0].strip()] if failure else []
+    if cause and (why := (cause[1] or cause[2]).strip()) not in "".join(parts):
+        parts.append(why)
+    return ": ".join(parts) or output.strip().rpartition("\n")[2].strip() or f"exit code {finished.code}"
