@@ -97,7 +97,8 @@ RUNNERS = {
         other("cargo"),
         {
             "Cargo.toml": PROJECTS["cargo"][1]["Cargo.toml"],
-            "tests/pick.rs": "#[test]\nfn near() { assert_eq!(shop::pick(1, 1), NEAR); }\n#[test]\nfn far() { panic!() }\n",
+            "tests/pick.rs": "#[test]\nfn near() { assert_eq!(shop::pick(1, 1), NEAR); }\n"
+            "#[test]\nfn far() { panic!() }\n",
         },
         "near",
     ),

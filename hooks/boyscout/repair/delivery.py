@@ -14,6 +14,7 @@ from boyscout.languages import language_of
 from boyscout.records import Records
 from boyscout.records.files import ignored_folder, replace
 from boyscout.redact import mask
+from boyscout.repair.sandbox.reporting import short_name
 from boyscout.repair.task import Draft, Files
 from boyscout.repair.text_edits import carry_over
 from boyscout.syntax.secrets import masked_diff
@@ -74,7 +75,7 @@ def proof(draft: Draft, judged: Files) -> str:
 
 
 def _named(tests: Sequence[str]) -> str:
-    names = ", ".join(mask(test.removesuffix("::").removeprefix(".::")) for test in tests[:_TESTS_NAMED])
+    names = ", ".join(mask(short_name(test)) for test in tests[:_TESTS_NAMED])
     return f"{names} and {len(tests) - _TESTS_NAMED} more" if len(tests) > _TESTS_NAMED else names
 
 

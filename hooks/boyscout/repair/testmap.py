@@ -13,7 +13,7 @@ from boyscout.repair import probes
 from boyscout.repair.coverage import Branch, Version
 from boyscout.repair.guards.code import code_of
 from boyscout.repair.probes import Probe
-from boyscout.repair.sandbox.reporting import Selection, TestResult, from_root
+from boyscout.repair.sandbox.reporting import Selection, TestResult, from_root, short_name
 from boyscout.repair.sandbox.scratch import Scratch
 from boyscout.repair.sandbox.suites import Report, Suite
 from boyscout.repair.task import Files, Rejected, Stopped, Task
@@ -178,9 +178,17 @@ class TestMap:
         reaching = [test for test in tests if test in hits or test.startswith("`")]
         unknown = [test for test in tests if test not in reaching]
         if unknown and "" in hits and not self.suite.picks_tests:
-            _, alone = self.run_probed({}, self.planted, self._only(unknown))
-            reaching += unknown if "" in alone else []
+            reaching += self._first_to_reach(unknown)
         return reaching
+
+    def _first_to_reach(self, tests: Sequence[str]) -> list[str]:
+        """Where probes cannot tell which test is running, the tests are run apart from the others, by halves."""
+        if "" not in self.run_probed({}, self.planted, self._only(tests))[1]:
+            return []
+        if len(tests) == 1:
+            return list(tests)
+        half = len(tests) // 2
+        return self._first_to_reach(tests[:half]) or self._first_to_reach(tests[half:])
 
     def _only(self, tests: Sequence[str]) -> Selection:
         # A file that fails to load has no tests to pick.
@@ -263,7 +271,7 @@ def _is_named_after(test: str, source: str) -> bool:
 def described(failure: TestResult) -> str:
     """Return one line that names a failed test and quotes the cause."""
     cause = " ".join(failure.cause.split())[:_CAUSE_WIDTH]
-    return f"{failure.test.removesuffix('::')} says: {cause}" if cause else failure.test.removesuffix("::")
+    return f"{short_name(failure.test)} says: {cause}" if cause else short_name(failure.test)
 
 
 def _red(failure: TestResult) -> Stopped:

@@ -67,6 +67,10 @@ class Reporter:
         return self.results_file.read_text(encoding="utf-8", errors="replace") if self.results_file.exists() else ""
 
 
+def short_name(test: str) -> str:
+    return test.removesuffix("::").removeprefix(".::")
+
+
 def from_root(test: str, root: Path) -> str:
     """JavaScript runners name a test's file by its full path."""
     path, separator, name = test.partition("::")
