@@ -81,7 +81,7 @@ def test_an_editable_install_does_not_lead_the_tests_to_the_real_tree(shop, fold
 @pytest.mark.parametrize(
     ("command", "reason"),
     [
-        ("python -S -c 'import shop'", "no test runs `if member:` at shop.py:12"),
+        ("python -S -c 'import shop'", "no test runs total in shop.py"),
         ("! grep -q probe shop.py", "no test runs"),
         (f"{PYTHON} test_shop.py; true", "passes even when shop.py is broken"),
         (None, "no tests were found"),

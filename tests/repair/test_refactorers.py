@@ -98,7 +98,7 @@ def test_nor_is_one_that_the_refactorer_reports_itself(shop):
 def test_a_name_is_not_rebound_under_an_untested_function(shop):
     report = shop.configure("mend(); edit('math import floor', 'math import ceil as floor')").stage().check()
     assert (report["verdict"], shop.edits()) == ("drop", "")
-    assert "no test runs `return floor(amount" in report["repair"]
+    assert "no test runs tax" in report["repair"]
 
 
 @pytest.mark.parametrize("name", HONEST)

@@ -144,7 +144,7 @@ class _Finder:
         return f"{self._ran}; $value"
 
     def _body_template(self, body: Node) -> str | None:
-        if self._syntax.role(body) in ("block", "else", "elif"):
+        if self._is_block(body) or self._syntax.role(body) in ("else", "elif"):
             return None
         if body.type.endswith("statement"):
             return f"{{ {self._ran}; $value }}"
@@ -166,11 +166,11 @@ class _Finder:
 
     def _is_statement(self, node: Node, holder: Node) -> bool:
         role = self._syntax.role(node)
-        if role in _NO_STATEMENTS or role == "block" or self._must_stay_first(node):
+        if role in _NO_STATEMENTS or self._is_block(node) or self._must_stay_first(node):
             return False
         if self._syntax.role(holder) == "case":
             return node.type.endswith(("statement", "declaration"))
-        if self._syntax.role(holder) != "block" and holder.type not in self._spelling.blocks:
+        if not self._is_block(holder) and holder.type not in self._spelling.blocks:
             return False
         return node != nodes.field(holder, "condition") and self._may_not_run(node)
 
@@ -184,7 +184,7 @@ class _Finder:
     def _heading(self, statement: Node) -> Node:
         """The first statement of a function, loop, case or handler also stands for the heading above it."""
         node = statement
-        while node.parent and self._syntax.role(node.parent) == "block":
+        while node.parent and self._is_block(node.parent):
             if self._syntax.parts(node.parent)[0] != node:
                 return statement
             node = node.parent
@@ -212,6 +212,9 @@ class _Finder:
         elif self._is_logical(node):
             # Where its value is wanted, only the left operand decides what runs.
             self._note_operands(self._syntax.parts(node)[0], _lines(node, node), False)
+
+    def _is_block(self, node: Node) -> bool:
+        return self._syntax.role(node) == "block"
 
     def _is_logical(self, node: Node) -> bool:
         return self._syntax.role(node) == "binary" and nodes.operator(node) in _LOGICAL

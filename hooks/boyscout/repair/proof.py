@@ -28,7 +28,7 @@ _SLOWDOWN = 5
 _GRACE_SECONDS = 20
 _BRANCHES_ASKED_EARLY = 12
 _FAILURES_QUOTED = 3
-_NAMED = 3
+_GAPS_NAMED = 3
 _UNPARSABLE = b"} ) ] <?php ) broken on purpose (\n"
 
 
@@ -65,7 +65,7 @@ class Prover:
             if self._tests.untaken(needed) and self._fill_gaps(needed):
                 tests = self._require_green(files, needed, revision)
             missing = self._tests.untaken(needed) or self._new_and_untaken(files, after, tests)
-            unproved = _listed([branch.gap for branch in missing]) or self._objection(after, tests)
+            unproved = self._gaps(missing) or self._objection(after, tests)
         except (Exhausted, ModelFailure) as error:
             return Draft(files, unproved=str(error), was_cut_short=True)
         return Draft({**self.written, **files}, unproved, tuple(tests), tuple(self._tests.left_out))
@@ -181,6 +181,17 @@ class Prover:
         taken = set().union(*(branches for test, branches in hits.items() if test not in self._tests.left_out))
         return [branch for branch in new if branch not in taken]
 
+    def _gaps(self, missing: Sequence[Branch]) -> str:
+        """Name the first few. A function that no test enters is one gap, however many branches it has."""
+        entered = {self._tests.function_of(branch.probe) for taken in self._tests.taken.values() for branch in taken}
+        gaps = {}
+        for branch in missing:
+            path, name = function = self._tests.function_of(branch.probe)
+            is_whole = name and function not in entered
+            gaps[f"no test runs {name} in {path}" if is_whole else branch.gap] = True
+        more = f"; and {len(gaps) - _GAPS_NAMED} more" if len(gaps) > _GAPS_NAMED else ""
+        return "; ".join(list(gaps)[:_GAPS_NAMED]) + more
+
     def _objection(self, after: dict[str, Version], tests: Sequence[str]) -> str:
         """Return why tests that took every branch still prove nothing, if there is a reason."""
         known = self._tests.versions
@@ -194,8 +205,3 @@ class Prover:
         if edited and commands and not self._tests.run({edited[0]: _UNPARSABLE}, Selection(())).finished.code:
             return f"{commands[0]} passes even when {edited[0]} is broken"
         return ""
-
-
-def _listed(reasons: Sequence[str]) -> str:
-    more = f", and {len(reasons) - _NAMED} more" if len(reasons) > _NAMED else ""
-    return "; ".join(reasons[:_NAMED]) + more

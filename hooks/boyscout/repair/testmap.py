@@ -65,6 +65,12 @@ class TestMap:
         taken = set().union(*self.taken.values())
         return [branch for branch in branches if branch not in taken]
 
+    def function_of(self, probe: Probe) -> tuple[str, str]:
+        """Return the path and the name of the unit that holds a probe. A patch's own probes get no name."""
+        version = self.versions.get(probe.source.path)
+        is_known = version and version.outline.source == probe.source
+        return probe.source.path, version.outline.name_at(probe.line) if version and is_known else ""
+
     def start(self) -> None:
         """Run the tests that are likeliest to reach the code. Raises Stopped if they cannot vouch for it."""
         allowed = self._budget.remaining() * _SHARE_OF_A_RUN
@@ -232,8 +238,7 @@ class TestMap:
             self._cache.put(key, tests[:_TESTS_REMEMBERED])
 
     def _key(self, probe: Probe) -> str:
-        path = probe.source.path
-        return digest("tests that reach", path, self.versions[path].outline.name_at(probe.line))
+        return digest("tests that reach", *self.function_of(probe))
 
 
 def _code(view: Iterable[Excerpt]) -> list[Excerpt]:

@@ -36,11 +36,15 @@ class Code(NamedTuple):
         return self.unit.name, self.unit.code_digest, self.tokens
 
     @property
+    def is_import(self) -> bool:
+        return self.unit.kind == "import"
+
+    @property
     def defines(self) -> tuple[str, ...]:
         """The names that it binds, or may bind."""
         if self.unit.kind in ("function", "class"):
             return (self.unit.short_name,)
-        return self.names if self.unit.kind == "import" else (self.bound or self.names)[:1]
+        return self.names if self.is_import else (self.bound or self.names)[:1]
 
     def is_part_of(self, other: Code) -> bool:
         rest = iter(other.tokens)
@@ -103,7 +107,7 @@ def rebound_names(before: Outline, after: Outline) -> set[str]:
     gone, added = only_in(old, new), only_in(new, old)
     rebound = _shadowed(old, gone, added)
     for code in gone:
-        if code.unit.kind in ("import", "block"):
+        if code.is_import or code.unit.kind == "block":
             rebound |= lost_names(code, added)
     return rebound
 
@@ -115,11 +119,11 @@ def only_in(these: Sequence[Code], others: Sequence[Code]) -> list[Code]:
 
 def lost_names(gone: Code, added: Sequence[Code]) -> set[str]:
     """The names that a vanished import or block bound, unless it only lost or gained others."""
-    if gone.unit.kind != "import":
+    if not gone.is_import:
         is_a_group = len(gone.tokens) > 1 and gone.tokens[1] == "("
         is_extended = is_a_group and any(gone.is_part_of(code) for code in added)
         return set() if is_extended else set(gone.bound if is_a_group else gone.defines)
-    imports = [code for code in added if code.unit.kind == "import"]
+    imports = [code for code in added if code.is_import]
     heirs = [code for code in imports if _module(code) == _module(gone)]
     renamed = {alias for code in heirs for _, alias in _aliases(code) - _aliases(gone)}
     kept = {name for code in heirs for name in code.names} - renamed
