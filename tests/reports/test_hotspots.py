@@ -37,6 +37,10 @@ def test_it_fits_in_100_columns_and_its_commands_run(indebted):
     assert f"{BUSY}::refund" in indebted.run("sh", "-c", command).stdout
 
 
+def test_a_command_works_from_the_folder_where_the_user_stands(indebted):
+    assert "boyscout improve ../calm.py::redeem" in indebted.boyscout("check", "--all-files", cwd="services").stdout
+
+
 def test_a_named_file_gets_its_issues(indebted):
     report = indebted.boyscout("check", "calm.py").stdout
     assert "Issues (" in report and "fix: " in report and "refund" not in report

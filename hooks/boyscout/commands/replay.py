@@ -123,19 +123,8 @@ def _tell(context: RunContext, replayed: Iterator[Replayed], wanted: int) -> Non
 def _excerpts(repo: Repo, scope: Scope, issues: Sequence[Issue]) -> list[list[str]]:
     """Show each faulted function, and any code that it is said to copy."""
     edits = {edit.path: edit for edit in scope.edits if edit.after}
-    faulted: dict[Place, set[int]] = {}
-    for issue in issues:
-        outline = edits[issue.path].after if issue.path in edits else None
-        unit = outline.unit_at(issue.line) if outline else None
-        place = Place(issue.path, issue.line, issue.line)
-        if unit:
-            place = Place(issue.path, unit.start, unit.end)
-        faulted.setdefault(place, set()).add(issue.line)
-        for related in issue.related:
-            if not _lies_in(related, place):
-                faulted.setdefault(related, set())
     excerpts = []
-    for place, lines in list(faulted.items())[:_MOST_EXCERPTS]:
+    for place, lines in list(_faulted_lines(edits, issues).items())[:_MOST_EXCERPTS]:
         edit = edits.get(place.path)
         if edit and edit.after:
             excerpts.append(_excerpt(edit.after.source, place, lines, _added_lines(edit, place)))
@@ -144,18 +133,36 @@ def _excerpts(repo: Repo, scope: Scope, issues: Sequence[Issue]) -> list[list[st
     return excerpts
 
 
+def _faulted_lines(edits: dict[str, Edit], issues: Sequence[Issue]) -> dict[Place, set[int]]:
+    faulted: dict[Place, set[int]] = {}
+    for issue in issues:
+        place = _function_around(issue, edits.get(issue.path))
+        faulted.setdefault(place, set()).add(issue.line)
+        for related in issue.related:
+            if not _lies_in(related, place):
+                faulted.setdefault(related, set())
+    return faulted
+
+
+def _function_around(issue: Issue, edit: Edit | None) -> Place:
+    if edit and edit.after and (unit := edit.after.unit_at(issue.line)):
+        return Place(issue.path, unit.start, unit.end)
+    return Place(issue.path, issue.line, issue.line)
+
+
 def _lies_in(inner: Place, outer: Place) -> bool:
     return inner.path == outer.path and outer.start <= inner.start and inner.end <= outer.end
 
 
 def _added_lines(edit: Edit, place: Place) -> set[int]:
-    before = edit.before.source.lines if edit.before else []
-    after = edit.after.source.lines[place.start - 1 : place.end] if edit.after else []
-    earlier = []
-    for unit in edit.gone:
-        earlier += before[unit.start - 1 : unit.end]
-    if not any(place.start <= unit.end and unit.start <= place.end for unit in edit.touched):
+    is_touched = any(place.start <= unit.end and unit.start <= place.end for unit in edit.touched)
+    if not edit.after or not is_touched:
         return set()
+    after = edit.after.source.lines[place.start - 1 : place.end]
+    earlier = []
+    if edit.before:
+        for unit in edit.gone:
+            earlier += edit.before.text_of(unit).split("\n")
     added: set[int] = set()
     for action, _, _, first, last in difflib.SequenceMatcher(None, earlier, after).get_opcodes():
         if action != "equal":

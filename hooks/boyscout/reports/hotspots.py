@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import posixpath
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -37,10 +38,11 @@ class Hotspot(NamedTuple):
         """The name of the function or class, or "" for code outside any."""
         return "" if self.unit.startswith("(") else self.unit
 
-    @property
-    def target(self) -> str:
-        """How `improve` names it."""
-        path = f"./{self.path}" if self.path.startswith("-") else self.path
+    def target(self, folder: str = ".") -> str:
+        """Return its name for an `improve` that is run in this folder."""
+        path = posixpath.relpath(f"/{self.path}", f"/{folder}")
+        if path.startswith("-"):
+            path = f"./{path}"
         return f"{path}::{self.name}" if self.name else path
 
     @property

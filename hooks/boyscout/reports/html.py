@@ -99,10 +99,12 @@ def _charts(snapshots: Sequence[Snapshot]) -> Charts | None:
     lowest = min(min(snapshot.means.values()) for snapshot in snapshots)
     floor = min(math.floor(2 * lowest) / 2, _BEST_SCORE - 0.5)
     points = defaultdict(list)
-    for index, snapshot in enumerate(snapshots):
+    first, last = snapshots[0].position, snapshots[-1].position
+    for snapshot in snapshots:
+        across = (snapshot.position - first) / (last - first)
         for name, score in snapshot.means.items():
             down = (_BEST_SCORE - score) / (_BEST_SCORE - floor)
-            points[name].append(Point(snapshot, score, index / (len(snapshots) - 1), down))
+            points[name].append(Point(snapshot, score, across, down))
     return Charts(floor, dict(points))
 
 

@@ -57,7 +57,7 @@ def _hotspot(spot: hotspots.Hotspot) -> dict[str, object]:
         "debt": round(spot.debt, 1),
         "commits": spot.commits,
         "reasons": [issue.problem for issue in spot.reasons],
-        "improve": spot.target,
+        "improve": spot.target(),
     }
 
 

@@ -32,6 +32,8 @@ class Run(NamedTuple):
 class Snapshot(NamedTuple):
     """The mean score of each criterion over the files of one commit."""
 
+    position: int
+    """How many commits of the main line come before it."""
     commit: str
     date: str
     files: int
@@ -50,6 +52,8 @@ class History(NamedTuple):
     """Oldest first."""
     sampling: int = 1
     """The snapshots score one file in this many."""
+    folder: str = "."
+    """Where the user stands, from the repository's root. The paths in a terminal's commands start there."""
 
 
 NO_HISTORY = History()

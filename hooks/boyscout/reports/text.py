@@ -121,7 +121,7 @@ def _hotspots(result: Result, history: History) -> list[str]:
             described += [f"     - {_prose(issue.problem)}{_check(issue)}" for issue in spot.reasons]
         extent = [summary.counted(len(spot.issues), "issue"), hotspots.churn(spot, history)]
         described.append("     " + paint("; ".join(filter(None, extent)), DIM))
-        lines += [*wrapped(described), *_improve_command(spot.target)]
+        lines += [*wrapped(described), *_improve_command(spot.target(history.folder))]
     return lines
 
 

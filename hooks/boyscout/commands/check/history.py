@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections import Counter, deque
 from collections.abc import Collection
+from pathlib import Path
 
 from boyscout.changes.load import Shard, load
 from boyscout.changes.selection import SHORT_ID, Comparison
+from boyscout.config import under_runner
 from boyscout.git import fields
 from boyscout.llm.progress import progress
 from boyscout.records import Records
@@ -19,16 +22,16 @@ from boyscout.values import Change, Result, digest
 _COMMITS_READ = 500
 _RUNS_CHARTED = 60
 _MOST_SNAPSHOTS = 16
-_FILES_IN_A_SNAPSHOT = 150
+_FILES_IN_A_SNAPSHOT = 500
 _SECONDS_FOR_SNAPSHOTS = 20
 
 
 def gather(context: RunContext, result: Result, formats: Collection[str]) -> History:
-    history = History()
+    history = History(folder=_users_folder(context.repo.root))
     head = context.repo.commit("HEAD") if result.whole else None
     if head:
         commits, changes = _churn(context.records, head)
-        history = History(commits=commits, changes=changes)
+        history = history._replace(commits=commits, changes=changes)
     if "html" not in formats:
         return history
     history = history._replace(runs=_runs(context.records))
@@ -36,6 +39,12 @@ def gather(context: RunContext, result: Result, formats: Collection[str]) -> His
         sampling = _stride(len(result.files), _FILES_IN_A_SNAPSHOT)
         history = history._replace(snapshots=_snapshots(context, head, sampling), sampling=sampling)
     return history
+
+
+def _users_folder(root: Path) -> str:
+    """A runner moves to the root, but leaves the shell's PWD as it was."""
+    folder = Path(os.environ.get("PWD", ".") if under_runner() else ".").resolve()
+    return folder.relative_to(root).as_posix() if folder.is_relative_to(root) else "."
 
 
 def _churn(records: Records, head: str) -> tuple[int, dict[str, int]]:
@@ -75,13 +84,12 @@ def _runs(records: Records) -> list[Run]:
 
 
 def _snapshots(context: RunContext, head: str, sampling: int) -> list[Snapshot]:
-    """Score commits that are evenly spaced along the history, newest first, for as long as time allows."""
+    """Score commits that are evenly spaced along the history, for as long as time allows."""
     listing = context.repo.line("rev-list", "--first-parent", "--reverse", "--timestamp", head, "--").split("\n")
-    chosen = [*listing[: -1 : _stride(len(listing), _MOST_SNAPSHOTS)], listing[-1]]
     deadline = time.monotonic() + min(_SECONDS_FOR_SNAPSHOTS, context.budget.remaining())
     snapshots = []
-    for line in reversed(chosen):
-        timestamp, commit = line.split()
+    for position in _coarse_to_fine(len(listing)):
+        timestamp, commit = listing[position].split()
         date = time.strftime("%Y-%m-%d", time.gmtime(int(timestamp)))
         key = digest("snapshot", commit, str(sampling), _judge_version(context))
         scored = context.records.cache.get(key)
@@ -90,8 +98,16 @@ def _snapshots(context: RunContext, head: str, sampling: int) -> list[Snapshot]:
                 scored = _scores_at(context, commit, sampling)
             context.records.cache.put(key, scored)
         if scored and scored["files"]:
-            snapshots.append(Snapshot(commit[:SHORT_ID], date, scored["files"], scored["means"]))
-    return snapshots[::-1]
+            snapshots.append(Snapshot(position, commit[:SHORT_ID], date, scored["files"], scored["means"]))
+    return sorted(snapshots, key=lambda snapshot: snapshot.position)
+
+
+def _coarse_to_fine(count: int) -> list[int]:
+    """Order the positions to score so that, wherever the time runs out, those done span the whole history."""
+    positions = [count - 1]
+    for most in (1, 2, 4, 8, _MOST_SNAPSHOTS):
+        positions += range(0, count, _stride(count, most))
+    return list(dict.fromkeys(positions))
 
 
 def _scores_at(context: RunContext, commit: str, sampling: int) -> dict[str, object]:

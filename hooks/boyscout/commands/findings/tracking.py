@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from boyscout.changes.load import MAX_FILE_BYTES
 from boyscout.changes.selection import SHORT_ID
@@ -32,7 +32,9 @@ class Tracker:
         self._records, self._repo = records, records.repo
         self._result = result
         self._reads_working_files = reads_working_files
-        self._working: dict[str, FileVersion | None] = {}
+        self._working_file = cache(self._read_working_file)
+        self._committed_file = cache(self._read_committed_file)
+        self._fork = cache(self._find_fork)
         self._judged = {path: FileVersion(source, records) for path, source in result.sources.items()}
         self.lines: dict[Entry, int] = {}
         """Where each entry's bug stands in the working files; 0 if it is not there."""
@@ -125,15 +127,15 @@ class Tracker:
         if not self._working_file(path) and path in self._sparse_paths:
             return True
         if entry.branch:
-            owners = [entry.branch]
-        else:
-            owners = [branch for branch in self._branches if self._was_at(self._branches[branch], entry)]
-        for owner in owners:
-            if owner != self._branch and owner in self._branches:
-                fork = self._head and self._repo.merge_base(self._head, self._branches[owner])
-                if not fork or not self._was_at(fork, entry):
-                    return True
-        return False
+            return self._is_only_on(entry.branch, entry)
+        holders = [branch for branch, tip in self._branches.items() if self._was_at(tip, entry)]
+        return any(self._is_only_on(branch, entry) for branch in holders)
+
+    def _is_only_on(self, branch: str, entry: Entry) -> bool:
+        """Whether another branch brought the code after it parted from this one."""
+        if branch == self._branch or branch not in self._branches:
+            return False
+        return not self._was_at(self._fork(branch), entry)
 
     def _new_place(self, entry: Entry) -> Finding | None:
         """Look for the same code in a function or file that has been renamed, or where the judge now reports it."""
@@ -218,16 +220,17 @@ class Tracker:
             version = self._working_file(finding.path)
         return version if _holds(version, finding) else None
 
-    def _working_file(self, path: str) -> FileVersion | None:
-        if path not in self._working:
-            file = self._repo.root / path
-            is_readable = file.is_file() and not file.is_symlink() and file.stat().st_size <= MAX_FILE_BYTES
-            self._working[path] = FileVersion(Source(path, file.read_bytes()), self._records) if is_readable else None
-        return self._working[path]
+    def _read_working_file(self, path: str) -> FileVersion | None:
+        file = self._repo.root / path
+        if not file.is_file() or file.is_symlink() or file.stat().st_size > MAX_FILE_BYTES:
+            return None
+        return FileVersion(Source(path, file.read_bytes()), self._records)
 
-    def _committed_file(self, commit: str | None, path: str) -> FileVersion | None:
+    def _read_committed_file(self, commit: str | None, path: str) -> FileVersion | None:
+        if not commit or "\n" in path:
+            return None
         name = f"{commit}:{path}"
-        data = self._repo.blobs([name]).get(name) if commit and "\n" not in path else None
+        data = self._repo.blobs([name]).get(name)
         return None if data is None else FileVersion(Source(path, data), self._records)
 
     def _was_at(self, commit: str | None, entry: Entry) -> bool:
@@ -241,10 +244,12 @@ class Tracker:
         return any(version.function_at(span.start) == finding.unit for span in version.occurrences(finding.quote))
 
     def _is_unmerged(self, branch: str) -> bool:
-        if branch == self._branch or branch not in self._branches or not self._head:
+        if branch == self._branch or branch not in self._branches:
             return False
-        tip = self._branches[branch]
-        return self._repo.merge_base(self._head, tip) != tip
+        return self._fork(branch) != self._branches[branch]
+
+    def _find_fork(self, branch: str) -> str | None:
+        return self._head and self._repo.merge_base(self._head, self._branches[branch])
 
     @cached_property
     def _head(self) -> str | None:
