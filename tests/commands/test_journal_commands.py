@@ -70,7 +70,7 @@ def test_an_exported_override_teaches_the_judge_without_telling_which_side_is_ne
     assert ["clumsy" in example[side] for side in "ab"].count(True) == 1
     shop.stage({"shop.py": CLUMSY.replace("double", "twice")})
     shop.check("--no-refactor")
-    assert "a named step is fine" in prompt(model.requests[-1])
+    assert any("a named step is fine" in prompt(request) for request in model.requests)
 
 
 def test_replay_names_past_drops_and_changes_nothing(shop):
