@@ -15,6 +15,7 @@ from boyscout.values import BoyscoutError, Usage
 from tests import agent_programs
 from tests.endpoint import Raw, images, in_turn, prompt
 from tests.llm.samples import Count, question
+from tests.scripted import CLUMSY, CLUMSY_TESTS, Scripted
 
 each_program = pytest.mark.parametrize("name", ["cli:claude", "cli:codex"])
 
@@ -163,3 +164,32 @@ def test_the_hint_names_a_program_that_is_installed(programs, monkeypatch):
     assert installed_agent_hint() == "git config boyscout.model cli:codex"
     claude.with_name("codex").unlink()
     assert installed_agent_hint() is None
+
+
+def as_on_an_endpoint(script):
+    """The programs are given a schema without its name, which the scripted model goes by."""
+    names = {"bugs": "Assessment", "better": "Preference", "issues better": "Comparison", "edits": "Refactoring"}
+
+    def answer(request):
+        fields = set(request["schema"]["properties"])
+        name = ["Ticks", *(name for keys, name in names.items() if fields.issuperset(keys.split()))][-1]
+        messages = [{}, {"content": request["messages"][1]["content"][0]["text"]}]
+        return script({"messages": messages, "response_format": {"json_schema": {"name": name, **request}}})
+
+    return answer
+
+
+def test_a_logged_in_agent_judges_and_repairs_a_commit(programs, shop):
+    programs(as_on_an_endpoint(Scripted()))
+    shop.git("config", "boyscout.model", "cli:claude")
+    shop.stage({"shop.py": CLUMSY, "test_shop.py": CLUMSY_TESTS})
+    report = shop.check()
+    assert (report["verdict"], report["judge"]) == ("restored", "cli:claude")
+    assert "clumsy" not in shop.read("shop.py")
+
+
+def test_an_agent_that_is_not_logged_in_could_not_judge(programs, shop):
+    programs(in_turn(codex_error("401 Unauthorized")))
+    shop.stage({"shop.py": CLUMSY})
+    done = shop.boyscout("check", BOYSCOUT_MODEL="cli:codex", CI="true")
+    assert done.returncode == 2 and "could not judge: codex is not logged in" in done.stdout

@@ -108,9 +108,7 @@ class CliBackend:
                 del self._running[process]
 
     def _start(self, arguments: list[str], folder: Path) -> subprocess.Popen[bytes]:
-        program = shutil.which(self._command)
-        if not program:
-            raise ModelFailure(f"{self._command} is not on PATH; install it, or name another model")
+        command = [_find_program(self._command), *arguments]
         empty = folder / "empty"
         empty.mkdir()
         # These are files because a stray child could hold a pipe open or fill it.
@@ -122,7 +120,6 @@ class CliBackend:
         ):
             if self._fatal_error:
                 raise ModelFailure(self._fatal_error)
-            command = [os.path.abspath(program), *arguments]
             env = _environment(empty)
             process = subprocess.Popen(command, cwd=empty, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
             self._running[process] = folder
@@ -140,6 +137,13 @@ class CliBackend:
                 self._fatal_error = f"{self._command} {cause}: {error}"
                 return ModelFailure(self._fatal_error)
         return ModelFailure(f"{self._command} failed: {error}")
+
+
+def _find_program(name: str) -> str:
+    program = shutil.which(name)
+    if not program:
+        raise ModelFailure(f"{name} is not on PATH; install it, or name another model")
+    return os.path.abspath(program)
 
 
 def _environment(folder: Path) -> dict[str, str]:

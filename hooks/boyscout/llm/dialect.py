@@ -36,10 +36,11 @@ class Dialect(NamedTuple):
         """The dialect one step down in what an error complains of, or None if there is no such step."""
         if self.caps and re.search(_ABOUT_CAP, error):
             return self._replace(caps=_NEXT_CAPS[self.caps])
-        if self.effort != "default" and re.search(_ABOUT_EFFORT, error):
-            return self._replace(effort=_NEXT_EFFORT.get(self.effort, "default"))
         if self.format in _NEXT_FORMAT and re.search(_ABOUT_FORMAT, error):
             return self._replace(format=_NEXT_FORMAT[self.format], schema_in_prompt=True)
+        # This comes last, since an error about another parameter may speak of a reasoning model.
+        if self.effort != "default" and re.search(_ABOUT_EFFORT, error):
+            return self._replace(effort=_NEXT_EFFORT.get(self.effort, "default"))
         return None
 
     def body(self, model: str, request: Request[Any], cap: int) -> dict[str, Any]:
