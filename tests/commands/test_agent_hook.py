@@ -261,3 +261,13 @@ def test_settings_that_cannot_be_edited_are_left_as_they_are(shop, held):
     with pytest.raises(BoyscoutError, match=r'(?s)Add this to it yourself.*"timeout": 600000'):
         Session(shop, "gemini")
     assert shop.state() == before
+
+
+def test_tests_may_follow_a_signature_that_the_checklist_asked_to_change(claude):
+    def with_test(parameters, body, arguments):
+        test = f"from volume import volume\n\n\ndef test_volume():\n    assert volume({arguments}) == 1\n"
+        return {"volume.py": f"def volume({parameters}):\n    return {body}\n", "test_volume.py": test}
+
+    sides = ["width", "height", "depth", "scale", "count", "layers", "copies"]
+    assert "parameters" in claude.stop(with_test(", ".join(sides), " * ".join(sides), "1, " * 7))["reason"]
+    assert claude.stop(with_test("box, count", "box.volume * count", "UNIT_BOX, 1")) == {}

@@ -97,10 +97,12 @@ def _weakened_tests(scope: Scope, turn: Turn) -> Iterator[str]:
     old_tests, new_tests = _tests(before), _tests(after)
     for mark in _mutings(new_tests) - _mutings(old_tests):
         yield f"skips a test or mutes a check in one: {mark}"
+    if guards.early_exits(new_tests) > guards.early_exits(old_tests):
+        yield "makes a test return early"
     # Mending a test that is itself on the checklist, such as a copied one, rewrites its assertions.
     rewritten = {outline.path for outline in new_tests} & {item.path for item in turn.checklist}
     try:
-        guards.nothing_muted(guards.Revision(_without(old_tests, rewritten), _without(new_tests, rewritten)))
+        guards.assertions_kept(guards.Revision(_without(before, rewritten), _without(after, rewritten)))
     except Rejected as rejection:
         yield str(rejection).removeprefix("it ")
 
