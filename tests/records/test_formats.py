@@ -72,7 +72,9 @@ def test_whatever_a_finding_says_it_is_one_entry_that_closes_and_reopens(tmp_pat
 
 def test_an_entry_of_format_1_closes_and_reopens_with_its_notes(veteran):
     veteran.commit({"shop.py": LEAKY})
-    assert [(each["id"], each["state"], each["line"]) for each in listed(veteran)] == [("d77a79e8", "dismissed", 6)]
+    assert [(each["state"], each["line"], each["check"]) for each in listed(veteran)] == [
+        ("dismissed", 6, "logged-secret")
+    ]
     veteran.commit({"shop.py": CLEAN})
     assert [each["state"] for each in listed(veteran)] == ["closed"]
     veteran.stage({"shop.py": LEAKY})

@@ -24,6 +24,14 @@ _INTRODUCTION_OF_FORMAT_1 = (
     "boyscout only ever adds to this list. Tick what is settled and write notes anywhere; "
     "an entry whose id is here is not added again."
 )
+# Format 1 did not store which built-in check raised an entry, but each check had a fixed sentence.
+_CHECKS_OF_FORMAT_1 = {
+    "Both branches of this condition do the same.": "identical-branches",
+    "An earlier branch has the same condition, so this one never runs.": "repeated-condition",
+    "This never runs: the statement before it always leaves.": "unreachable-code",
+    "Both sides of this operator are the same.": "self-comparison",
+    "` looks like a credential, and is written to a log or the console.": "logged-secret",
+}
 _FORMAT_MARK = re.compile(r"(?<=<!-- boyscout findings, format )\d+(?= -->)")
 _ENTRY_START = re.compile(r"^(?=[ \t]*[-*+] \[.\] ~*`[0-9a-f]{8}` `)", re.MULTILINE)
 _HEAD = re.compile(
@@ -66,7 +74,7 @@ class Entry:
             problem=re.sub(r"\\([\\<\[\]])", r"\1", head["problem"]),
             quote=quote["code"].strip() if quote else "",
             unit=self._details.get("function", ""),
-            check=self._details.get("check", ""),
+            check=self._details.get("check", "") if self.knows_its_function else _check_of_format_1(head["problem"]),
         )
         self.is_ticked = head["tick"] != " "
         self.found = _stamp(_FOUND.search(text))
@@ -239,6 +247,13 @@ def _read_details(text: str) -> dict[str, str]:
     except ValueError:
         return {}
     return {name: str(value) for name, value in details.items()}
+
+
+def _check_of_format_1(problem: str) -> str:
+    for sentence, check in _CHECKS_OF_FORMAT_1.items():
+        if sentence in problem:
+            return check
+    return ""
 
 
 def _details_of(finding: Finding) -> dict[str, str]:

@@ -86,9 +86,10 @@ class FileVersion:
             return 0
         if not entry.finding.check or not self.outline:
             return span.start
+        function, spans = self.function_at(span.start), self.occurrences(entry.finding.quote)
         for finding in self._builtin_findings:
-            is_there = any(each.start <= finding.line <= each.end for each in self.occurrences(entry.finding.quote))
-            if is_there and (finding.check, finding.unit) == (entry.finding.check, entry.finding.unit):
+            is_there = any(each.start <= finding.line <= each.end for each in spans)
+            if is_there and (finding.check, finding.unit) == (entry.finding.check, function):
                 return finding.line
         return 0
 
