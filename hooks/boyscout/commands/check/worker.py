@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import signal
@@ -149,6 +150,8 @@ def _finish(job: _Job, context: RunContext, decision: Decision) -> list[str]:
 
 
 def _main() -> None:
+    # Collecting garbage would add a fifth to the time that openai takes to load, and a worker does not live long.
+    gc.disable()
     # Exiting by an exception lets an agent's program be stopped too.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     job: _Job = pickle.load(sys.stdin.buffer)
