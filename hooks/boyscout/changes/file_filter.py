@@ -41,13 +41,16 @@ class FileFilter(NamedTuple):
     def reason_to_skip(self, path: str) -> str | None:
         if matches(self.exclude, path):
             return "excluded"
-        if not _VENDORED.isdisjoint(path.split("/")[:-1]):
+        folders = path.split("/")[:-1]
+        if not _VENDORED.isdisjoint(folders):
             return "vendored"
-        if path.endswith(_GENERATED_ENDINGS) or (path.endswith(_BUNDLED) and "dist" in path.split("/")[:-1]):
+        if path.endswith(_GENERATED_ENDINGS) or (path.endswith(_BUNDLED) and "dist" in folders):
             return "generated"
         if is_credential_file(path):
             return "may hold credentials"
-        return None if language_of(path) else self._reason_without_grammar(path)
+        if language_of(path):
+            return None
+        return self._reason_without_grammar(path)
 
     def may_send(self, path: str) -> bool:
         """Whether a model may be shown a file, be it code or not."""
@@ -64,8 +67,10 @@ class FileFilter(NamedTuple):
 
 def is_generated(source: Source) -> bool:
     header = source.data[:_HEADER_SIZE].lower()
-    may_be = b"generated" in header or b"do not edit" in header
-    return may_be and bool(re.search(_GENERATED_MARK, _opening_comments(source)))
+    # Most files have neither word, and so need not wait for the pattern to be compiled.
+    if b"generated" not in header and b"do not edit" not in header:
+        return False
+    return bool(re.search(_GENERATED_MARK, _opening_comments(source)))
 
 
 def _opening_comments(source: Source) -> str:

@@ -14,7 +14,7 @@ from boyscout.git import diff_paths
 
 
 class Hunk(NamedTuple):
-    """The indexes, from 0, of the old lines that gave way and of the new ones in their place."""
+    """The indexes, from 0, of the old lines that were removed and of the new ones that replaced them."""
 
     old: range
     new: range
@@ -28,11 +28,12 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
             text = "".join(f"{numbers.setdefault(line, len(numbers))}\n" for line in lines)
             Path(folder, name).write_bytes(text.encode())
         patch = PatchSet(os.fsdecode(diff_paths(Path(folder), "a", "b", context=0)))
-    return [
-        Hunk(_span(hunk.source_start, hunk.source_length), _span(hunk.target_start, hunk.target_length))
-        for file in patch
-        for hunk in file
-    ]
+    found = []
+    for file in patch:
+        for hunk in file:
+            old_lines = _span(hunk.source_start, hunk.source_length)
+            found.append(Hunk(old_lines, _span(hunk.target_start, hunk.target_length)))
+    return found
 
 
 def _span(start: int, length: int) -> range:

@@ -13,12 +13,12 @@ from boyscout.changes.scope import build_scope
 from boyscout.git import Repo
 from boyscout.records.cache import Cache
 from boyscout.syntax.excerpts import Excerpt, view_of
-from boyscout.syntax.outline import Origin, Outline
+from boyscout.syntax.outline import Origin
 from boyscout.values import BoyscoutError
 
 MAX_FILES = 20
 MAX_CHARACTERS = 60_000
-_STEM = 5
+_STEM_LENGTH = 5
 _NAME_WEIGHT = 3
 
 
@@ -28,41 +28,51 @@ class Finder(NamedTuple):
     cache: Cache
 
     def named(self, targets: Iterable[str]) -> list[Origin]:
-        """A target is a path, or `path::name`."""
+        """The code at each target, which is a path or `path::name`."""
         found = []
         for target in targets:
             path, _, name = target.partition("::")
-            outlines, why_not = self._outlines(selection.named_files(self.repo, [path]))
-            units = [Origin(each, unit) for each in outlines for unit in each.units if _is_named(unit.name, name)]
-            if not units:
-                cause = f"nothing there is called {name}" if outlines else why_not or "it holds no code"
-                raise BoyscoutError(f"cannot improve {target}: {cause}")
-            found += units
+            origins, why_skipped = self._origins(selection.named_files(self.repo, [path]))
+            if not origins:
+                raise BoyscoutError(f"cannot improve {target}: {why_skipped or 'it holds no code'}")
+            matching = [origin for origin in origins if _is_named(origin.unit.name, name)]
+            if not matching:
+                raise BoyscoutError(f"cannot improve {target}: nothing there is called {name}")
+            found += matching
         return found
 
     def of_commit(self, revision: str) -> list[Origin]:
-        """What a commit touched, as it stands in the working tree."""
+        """The code that a commit touched, as it stands in the working tree."""
         scope = build_scope(load(self.repo, selection.of_commit(self.repo, revision), self.file_filter), self.cache)
-        touched = {(edit.path, unit.name) for edit in scope.judged for unit in edit.touched}
-        outlines, _ = self._outlines(frozenset(path for path, _ in touched if (self.repo.root / path).exists()))
-        return [Origin(each, unit) for each in outlines for unit in each.units if (each.path, unit.name) in touched]
+        touched: set[tuple[str, str]] = set()
+        for edit in scope.judged:
+            if (self.repo.root / edit.path).exists():
+                touched.update((edit.path, unit.name) for unit in edit.touched)
+        origins, _ = self._origins(frozenset(path for path, _ in touched))
+        return [origin for origin in origins if (origin.outline.path, origin.unit.name) in touched]
 
     def by_relevance(self, words: str) -> list[tuple[int, Origin]]:
-        """Every function outside the tests, first those that use more of these words in their names and code."""
+        """Every function outside the tests. Those that use more of these words in their names and code come first."""
         wanted = _stems(words)
-
-        def relevance(outline: Outline, text: str, name: str) -> int:
-            return _NAME_WEIGHT * len(wanted & _stems(f"{outline.path} {name}")) + len(wanted & _stems(text))
-
-        outlines = (outline for outline in self._outlines(None)[0] if not outline.is_test)
-        functions = (Origin(o, unit) for o in outlines for unit in o.units if unit.kind == "function" or not o.language)
-        ranked = ((relevance(o, o.text_of(unit), unit.name), Origin(o, unit)) for o, unit in functions)
+        origins, _ = self._origins(None)
+        ranked = []
+        for origin in origins:
+            outline, unit = origin.outline, origin.unit
+            if outline.is_test or (outline.language and unit.kind != "function"):
+                continue
+            in_name = len(wanted & _stems(f"{outline.path} {unit.name}"))
+            in_code = len(wanted & _stems(outline.text_of(unit)))
+            ranked.append((_NAME_WEIGHT * in_name + in_code, origin))
         return sorted(ranked, key=lambda pair: -pair[0])
 
-    def _outlines(self, names: frozenset[str] | None) -> tuple[list[Outline], str]:
-        found = build_scope(load(self.repo, selection.as_they_stand(self.repo, names), self.file_filter), self.cache)
-        why_not = next((f"{skip.path}: {skip.reason}" for skip in found.skipped), "")
-        return [edit.after for edit in found.judged if edit.after], why_not
+    def _origins(self, names: selection.Names) -> tuple[list[Origin], str]:
+        """The code of these working files, and the reason for the first file that was skipped."""
+        scope = build_scope(load(self.repo, selection.as_they_stand(self.repo, names), self.file_filter), self.cache)
+        origins = []
+        for edit in scope.judged:
+            if edit.after:
+                origins += [Origin(edit.after, unit) for unit in edit.after.units]
+        return origins, next((f"{skip.path}: {skip.reason}" for skip in scope.skipped), "")
 
 
 def _is_named(qualified: str, name: str) -> bool:
@@ -70,7 +80,7 @@ def _is_named(qualified: str, name: str) -> bool:
 
 
 def _stems(text: str) -> set[str]:
-    return {word.lower().rstrip("s")[:_STEM] for word in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", text)}
+    return {word.lower().rstrip("s")[:_STEM_LENGTH] for word in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", text)}
 
 
 def reviewable(units: Sequence[Origin]) -> tuple[Excerpt, ...]:

@@ -13,7 +13,7 @@ from typing import Any
 
 from boyscout import shell
 from boyscout.assets import TEMPLATES
-from boyscout.commands.init import installing
+from boyscout.commands.init import runners
 from boyscout.config import OWN_FILE
 from boyscout.git import Repo, git, neutral_environment
 from boyscout.rubric import parse_toml
@@ -43,10 +43,10 @@ def _repository(folder: Path, files: dict[str, str]) -> Repo:
     repo = Repo.find(root, env)
     tests = json.dumps(shell.line([sys.executable, "-m", "unittest"]), ensure_ascii=False)
     _append(root, {**files, OWN_FILE: f"test_command = {tests}\n"})
-    installing.add_to_config(root, installing.local_entry())
+    runners.add_entry(runners.config_file(root), runners.local_entry())
     repo.run("add", "--all")
     repo.run("commit", "-q", "-m", "Open the shop")
-    installing.install_hook(repo, env)
+    runners.install_hook(repo, env=env)
     return repo
 
 

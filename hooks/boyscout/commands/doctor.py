@@ -6,15 +6,13 @@ import argparse
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from boyscout import shell
 from boyscout.commands import options
-from boyscout.commands.init import installing
+from boyscout.commands.init import agent_tip, managers
 from boyscout.config import HOOK_SECONDS, Settings
 from boyscout.languages import language_of
 from boyscout.llm.budget import Exhausted
@@ -32,54 +30,46 @@ from boyscout.syntax.plain import plain_outline
 from boyscout.syntax.test_files import has_test_path
 from boyscout.values import BoyscoutError, Source
 
+_SAMPLE = Source("sample.py", b"def double(number):\n    return 2 * number\n")
+
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     options.add_deadline(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    trials = {"settings": _settings, "hook": _hook, "judge": _judge, "refactorer": _refactorer, "tests": _tests}
     with open_run(options.records_here(), deadline=args.deadline) as context:
-        for topic, works, text in diagnose(context):
-            print(f"{'ok' if works else 'PROBLEM':8}{topic:12}{flowed(mask(text))}", flush=True)
+        for notice in context.notices:
+            _print("PROBLEM", "model", notice)
+        for topic, trial in trials.items():
+            try:
+                _print("ok", topic, trial(context))
+            except (BoyscoutError, Stopped, Rejected, Exhausted, OSError) as error:
+                _print("PROBLEM", topic, str(error))
+        if tip := agent_tip(context):
+            _print("ok", "agent", " ".join(line.strip() for line in tip))
     return 0
 
 
-_SAMPLE = Source("sample.py", b"def double(number):\n    return 2 * number\n")
-
-
-class Line(NamedTuple):
-    topic: str
-    works: bool
-    text: str
-
-
-def diagnose(context: RunContext) -> Iterator[Line]:
-    yield from (Line("model", False, notice) for notice in context.notices)
-    trials: dict[str, Callable[[RunContext], str]] = {
-        "settings": _settings,
-        "hook": _hook,
-        "judge": _judge,
-        "refactorer": _refactorer,
-        "tests": _tests,
-    }
-    for topic, trial in trials.items():
-        try:
-            yield Line(topic, True, trial(context))
-        except (BoyscoutError, Stopped, Rejected, Exhausted, OSError) as error:
-            yield Line(topic, False, str(error))
+def _print(status: str, topic: str, text: str) -> None:
+    print(f"{status:8}{topic:12}{flowed(mask(text))}", flush=True)
 
 
 def _settings(context: RunContext) -> str:
-    chosen = context.gate.settings._replace(deadline=None)._asdict()
+    chosen = context.settings._replace(deadline=None)._asdict()
     changed = [f"{name} = {value!r}" for name, value in chosen.items() if value != Settings._field_defaults[name]]
     return "; ".join(changed) or "the defaults"
 
 
 def _hook(context: RunContext) -> str:
-    config = context.repo.root / installing.CONFIG
-    if not (config.is_file() and b"boyscout" in config.read_bytes() and installing.has_hook(context.repo)):
+    found = []
+    for command in ("commit", "push"):
+        if file := managers.Hook.find(context.repo, f"pre-{command}").file_with_boyscout():
+            found.append(f"on `git {command}`, through {shell.shown(file, context.repo.root)}")
+    if not found:
         raise Stopped(f"not set up: run `{shell.own('init')}`")
-    return f"in {installing.CONFIG}, and installed in git"
+    return f"runs {' and '.join(found)}"
 
 
 def _judge(context: RunContext) -> str:
