@@ -10,11 +10,12 @@ from pathlib import Path
 from boyscout import shell
 from boyscout.changes.targets import Finder, reviewable
 from boyscout.commands import options, recording
+from boyscout.records import Records
 from boyscout.redact import mask
 from boyscout.repair import delivery
 from boyscout.repair.improve import Improve
-from boyscout.repair.loop import Outcome, Round
-from boyscout.repair.task import Files
+from boyscout.repair.loop import Round
+from boyscout.repair.task import Draft, Files
 from boyscout.reports import advice
 from boyscout.reports import improve as report
 from boyscout.reports.improve import ImproveResult
@@ -23,6 +24,10 @@ from boyscout.session import RunContext, open_run
 from boyscout.syntax.excerpts import Excerpt
 from boyscout.syntax.outline import Origin
 from boyscout.values import BoyscoutError, FileScore, Finding, Result
+
+_LARGE_LINES = 40
+_CANDIDATES = 600
+_CLOSEST = 10
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,64 +43,71 @@ def run(args: argparse.Namespace) -> int:
     if not (args.targets or args.commit or args.about):
         raise BoyscoutError('say what to improve: paths, path::name, --commit REV or --about "a feature"')
     with open_run(options.records_here(), deadline=args.deadline) as context:
-        finder = Finder(context.repo, context.gate.file_filter, context.records.cache)
-        units = finder.named(args.targets)
-        units += finder.of_commit(args.commit) if args.commit else []
-        units += about(context, finder, args.about) if args.about else []
-        improved = improve(context, reviewable(units), args.rounds)
+        improved = _improve(context, _scope(context, args), args.rounds)
+        _journal(context.records, improved)
+        notices = (*context.notices, *context.records.failures.values())
+    improved = improved._replace(result=replace(improved.result, notices=notices))
     print(report.as_json(improved) if args.format == "json" else report.as_text(improved))
     return 0 if improved.reached else 1
 
 
-_LARGE_LINES = 40
-_CANDIDATES = 600
-_CLOSEST = 10
+def _scope(context: RunContext, args: argparse.Namespace) -> tuple[Excerpt, ...]:
+    finder = Finder(context.repo, context.gate.file_filter, context.records.cache)
+    units = finder.named(args.targets)
+    if args.commit:
+        units += finder.of_commit(args.commit)
+    if args.about:
+        units += _about(context, finder, args.about)
+    return reviewable(units)
 
 
-def about(context: RunContext, finder: Finder, feature: str) -> list[Origin]:
+def _about(context: RunContext, finder: Finder, feature: str) -> list[Origin]:
     """The model picks among the functions closest in wording. Without one, the closest are taken."""
     ranked = finder.by_relevance(feature)
-    if not context.gate.model:
+    if not context.model:
         return [origin for relevance, origin in ranked[:_CLOSEST] if relevance and 2 * relevance > ranked[0][0]]
     from boyscout.judges.model import replies
     from boyscout.llm import prompts
 
     labelled = [(f"{origin.outline.path}::{origin.unit.name}", origin) for _, origin in ranked[:_CANDIDATES]]
     request = prompts.request("about", replies.Names, about=feature, names=sorted({name for name, _ in labelled}))
-    picked = context.gate.model.model.ask(request).names
+    picked = context.model.ask(request).names
     return [origin for name, origin in labelled if name in picked]
 
 
-def improve(context: RunContext, view: tuple[Excerpt, ...], rounds: int) -> ImproveResult:
-    climb = Improve(context, view, rounds)
-    outcome = climb.run()
-    best, start = outcome.best, climb.start
+def _improve(context: RunContext, view: tuple[Excerpt, ...], rounds: int) -> ImproveResult:
+    goal = Improve(context, view)
+    outcome = goal.run(rounds)
+    best, start = outcome.best, goal.start
     result = Result(
         "pass",
         judge=context.gate.judge_name,
         files=tuple(FileScore(path, start.scores.get(path), scores) for path, scores in best.scores.items()),
-        checklist=best.task.items,
+        checklist=(*best.task.items, *best.for_the_author),
         usage=context.budget.usage,
     )
-    judged = {excerpt.path: excerpt.outline.source.data for excerpt in view}
-    result, written = _deliver(context, result, judged, outcome)
-    findings = _placed((*climb.findings.values(), *outcome.findings), best.task.view if written else view)
+    result, is_written = _deliver(context, result, goal.judged, best.draft)
+    findings = _placed((*goal.findings.values(), *outcome.findings), best.task.view if is_written else view)
     result = recording.with_findings_saved(context.records, replace(result, findings=findings))
-    reached = best.done and (written or not best.draft.files)
     ending = f"every criterion scores {TARGET_SCORE} or more" if best.done else f"{best.summary}; {outcome.ended}"
-    ending = ending if written or not best.draft.files else f"with a patch that is not applied, {ending}"
-    context.records.note(
+    is_only_offered = bool(best.draft.files) and not is_written
+    if is_only_offered:
+        ending = f"with a patch that is not applied, {ending}"
+    played = (Round(0, start.summary, start.lowest), *outcome.rounds)
+    return ImproveResult(result, tuple(map(_label, view)), played, best.done and not is_only_offered, ending)
+
+
+def _journal(records: Records, improved: ImproveResult) -> None:
+    result = improved.result
+    records.note(
         "improve",
-        "reached" if reached else "short",
-        f"{', '.join(judged)}: {ending}",
+        "reached" if improved.reached else "short",
+        f"{', '.join(file.path for file in result.files)}: {improved.ending}",
         usage=result.usage._asdict(),
         checklist=recording.items(result.checklist),
         remarks=[result.repair] if result.repair else [],
         patch=result.patch,
     )
-    played = (Round(0, start.summary, start.lowest), *outcome.rounds)
-    notices = (*context.notices, *context.records.failures.values())
-    return ImproveResult(replace(result, notices=notices), tuple(map(_label, view)), played, reached, ending)
 
 
 def _placed(findings: Iterable[Finding], view: Iterable[Excerpt]) -> tuple[Finding, ...]:
@@ -114,8 +126,9 @@ def _label(excerpt: Excerpt) -> str:
     return excerpt.path if excerpt.units == excerpt.outline.units else f"{excerpt.path}::{','.join(names)}"
 
 
-def _deliver(context: RunContext, result: Result, judged: Files, outcome: Outcome) -> tuple[Result, bool]:
-    draft, root = outcome.best.draft, context.repo.root
+def _deliver(context: RunContext, result: Result, judged: Files, draft: Draft) -> tuple[Result, bool]:
+    """Return the result with its patch, and whether the working files were written."""
+    root = context.repo.root
     if not draft.files:
         return result, False
     patch = shell.shown(delivery.save_patch(context.records, judged, draft.files), root)
@@ -126,7 +139,8 @@ def _deliver(context: RunContext, result: Result, judged: Files, outcome: Outcom
         return replace(result, repair=story, next_steps=("To apply it:", advice.applying(root, patch))), False
     lines = delivery.changed_lines(judged, draft.files)
     steps = ["To undo it:", advice.applying(root, "--reverse", patch)]
-    steps += _own_commit(root, draft.files, had_edits) if lines > _LARGE_LINES else []
+    if lines > _LARGE_LINES:
+        steps += _own_commit(root, draft.files, had_edits)
     story = f"The best round is in your working tree: {lines} lines changed. {delivery.proof(draft, judged)}"
     return replace(result, repair=story, next_steps=tuple(steps)), True
 

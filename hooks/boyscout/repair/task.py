@@ -88,6 +88,8 @@ class Evaluation(NamedTuple):
     """Of each file, where the goal is a score."""
     stuck: str = ""
     """Why another round would not help."""
+    for_the_author: tuple[Issue, ...] = ()
+    """The issues that need a change of behaviour, and so are no part of the task."""
 
     @property
     def lowest(self) -> Scores:
