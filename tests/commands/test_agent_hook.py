@@ -271,3 +271,9 @@ def test_tests_may_follow_a_signature_that_the_checklist_asked_to_change(claude)
     sides = ["width", "height", "depth", "scale", "count", "layers", "copies"]
     assert "parameters" in claude.stop(with_test(", ".join(sides), " * ".join(sides), "1, " * 7))["reason"]
     assert claude.stop(with_test("box, count", "box.volume * count", "UNIT_BOX, 1")) == {}
+
+
+def test_a_fix_may_bring_new_tests(claude):
+    claude.stop({"shop.py": NESTED + "\n\ndef _unused():\n    return 1\n"})
+    more = TESTS + "\n    def test_day(self):\n        self.assertEqual(shop.day({'local': 0}), 'later')\n"
+    assert claude.stop({"shop.py": CUT.replace("NAME", "day"), "test_shop.py": more}) == {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from boyscout import config, rubric
 from boyscout.changes import selection
@@ -16,9 +16,9 @@ from boyscout.redact import words_of
 from boyscout.repair import guards
 from boyscout.repair.task import Rejected
 from boyscout.session import RunContext
-from boyscout.syntax.assertions import mutings
+from boyscout.syntax.assertions import assertions, mutings
 from boyscout.syntax.outline import Outline, Unit
-from boyscout.values import BoyscoutError
+from boyscout.values import BoyscoutError, Source
 
 # A name like these says where a function was cut, and not what the piece does.
 _PIECE = r"(?:part|pt|step|phase|stage|half|piece|helper)"
@@ -95,16 +95,26 @@ def _weakened_tests(scope: Scope, turn: Turn) -> Iterator[str]:
     before = [edit.before for edit in scope.edits if edit.before]
     after = [edit.after for edit in scope.edits if edit.after]
     old_tests, new_tests = _tests(before), _tests(after)
-    for mark in _mutings(new_tests) - _mutings(old_tests):
+    for mark in _total(mutings, new_tests) - _total(mutings, old_tests):
         yield f"skips a test or mutes a check in one: {mark}"
     if guards.early_exits(new_tests) > guards.early_exits(old_tests):
         yield "makes a test return early"
     # Mending a test that is itself on the checklist, such as a copied one, rewrites its assertions.
     rewritten = {outline.path for outline in new_tests} & {item.path for item in turn.checklist}
+    yield from _lost_assertions(_without(before, rewritten), _without(after, rewritten))
+
+
+def _lost_assertions(before: tuple[Outline, ...], after: tuple[Outline, ...]) -> Iterator[str]:
+    """Tests may gain assertions, and may follow a function whose name or parameters changed."""
+    if not _total(assertions, before) - _total(assertions, after):
+        return
     try:
-        guards.assertions_kept(guards.Revision(_without(before, rewritten), _without(after, rewritten)))
+        guards.assertions_kept(guards.Revision(before, after))
     except Rejected as rejection:
         yield str(rejection).removeprefix("it ")
+        return
+    if _total(assertions, _tests(after)).total() < _total(assertions, _tests(before)).total():
+        yield "removes an assertion from the tests"
 
 
 def _tests(outlines: Iterable[Outline]) -> list[Outline]:
@@ -115,8 +125,8 @@ def _without(outlines: Iterable[Outline], paths: set[str]) -> tuple[Outline, ...
     return tuple(outline for outline in outlines if outline.path not in paths)
 
 
-def _mutings(outlines: Iterable[Outline]) -> Counter[str]:
-    return sum((mutings(outline.source) for outline in outlines), Counter())
+def _total(count: Callable[[Source], Counter[str]], outlines: Iterable[Outline]) -> Counter[str]:
+    return sum((count(outline.source) for outline in outlines), Counter())
 
 
 def _cut_functions(scope: Scope, turn: Turn) -> Iterator[str]:
