@@ -13,15 +13,36 @@ from boyscout.templating import render
 # Reasoning is paid from the same allowance as the answer. The cap is only there to stop a runaway.
 _LEAST_ALLOWANCE = 16_000
 _ALLOWANCE_FACTOR = 3
-_NEXT_FORMAT = {"json_schema": "json_object", "json_object": "text"}
-_ABOUT_CAP = r"(?i)max_?(?:completion|output|new)?_?tokens|in the (?:completion|output)|output tokens"
-_ABOUT_FORMAT = r"(?i)response.?(?:format|mime)|schema|json.?(?:object|mode)|structured.output|grammar|guided"
-_ABOUT_EFFORT = r"(?i)reasoning|thinking"
-_NEXT_EFFORT = {"none": "minimal", "minimal": "low", "xhigh": "high"}
 _LOW_EFFORTS = ("none", "minimal", "low")
 _BOTH_CAPS = "max_completion_tokens max_tokens"
-_NEXT_CAPS = {_BOTH_CAPS: "max_completion_tokens", "max_completion_tokens": "max_tokens", "max_tokens": ""}
 _EFFORT_FIELDS = {"openrouter.ai": "reasoning", "api.anthropic.com": "thinking"}
+
+
+class _Fallback(NamedTuple):
+    field: str
+    complaint: str
+    """Matches an error that is about this part of a request."""
+    next_value: dict[str, str]
+
+
+_FALLBACKS = (
+    _Fallback(
+        "caps",
+        r"(?i)max_?(?:completion|output|new)?_?tokens|in the (?:completion|output)|output tokens",
+        {_BOTH_CAPS: "max_completion_tokens", "max_completion_tokens": "max_tokens", "max_tokens": ""},
+    ),
+    _Fallback(
+        "format",
+        r"(?i)response.?(?:format|mime)|schema|json.?(?:object|mode)|structured.output|grammar|guided",
+        {"json_schema": "json_object", "json_object": "text"},
+    ),
+    # This comes last, since an error about another parameter may speak of a reasoning model.
+    _Fallback(
+        "effort",
+        r"(?i)reasoning|thinking",
+        {"none": "minimal", "minimal": "low", "xhigh": "high", **dict.fromkeys(("low", "medium", "high"), "default")},
+    ),
+)
 
 
 class Dialect(NamedTuple):
@@ -34,13 +55,11 @@ class Dialect(NamedTuple):
 
     def without_refused(self, error: str) -> Dialect | None:
         """The dialect one step down in what an error complains of, or None if there is no such step."""
-        if self.caps and re.search(_ABOUT_CAP, error):
-            return self._replace(caps=_NEXT_CAPS[self.caps])
-        if self.format in _NEXT_FORMAT and re.search(_ABOUT_FORMAT, error):
-            return self._replace(format=_NEXT_FORMAT[self.format], schema_in_prompt=True)
-        # This comes last, since an error about another parameter may speak of a reasoning model.
-        if self.effort != "default" and re.search(_ABOUT_EFFORT, error):
-            return self._replace(effort=_NEXT_EFFORT.get(self.effort, "default"))
+        values = self._asdict()
+        for field, complaint, next_value in _FALLBACKS:
+            if values[field] in next_value and re.search(complaint, error):
+                values[field] = next_value[values[field]]
+                return Dialect(**values)
         return None
 
     def body(self, model: str, request: Request[Any], cap: int) -> dict[str, Any]:
@@ -62,7 +81,7 @@ class Dialect(NamedTuple):
 
     def _messages(self, request: Request[Any]) -> list[dict[str, Any]]:
         *earlier, last = request.messages
-        if self.schema_in_prompt:
+        if self.schema_in_prompt or self.format != "json_schema":
             # Many chat templates reject two turns in a row by one role, so the schema joins the last turn.
             last = last | {"content": render("llm/schema.md", message=last["content"], schema=request.schema)}
         messages: list[dict[str, Any]] = [*earlier, last]
