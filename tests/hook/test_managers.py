@@ -9,7 +9,7 @@ import yaml
 
 from tests.hook.commits import passed, stopped
 from tests.project import LOCAL_HOOK, Project
-from tests.samples import GOOD, SLOPPY
+from tests.samples import CLEAN, GOOD, SLOPPY, TESTS
 
 THEIRS = "echo their hook ran"
 # What husky 9 generates in .husky/_, less its messages.
@@ -171,3 +171,10 @@ def test_an_installed_coding_agent_is_offered_until_a_model_is_chosen(shop, comm
     assert "git config boyscout.model cli:claude" in shop.boyscout(*command).stdout
     shop.git("config", "boyscout.model", "cli:claude")
     assert "git config boyscout.model" not in shop.boyscout(*command).stdout
+
+
+def test_doctor_tries_the_tests_of_each_project_in_a_monorepo(project):
+    web = {"web/package.json": json.dumps({"scripts": {"test": "exit 1"}}), "web/a.js": "f();", "web/b.js": "g();"}
+    project.commit({**web, "api/pyproject.toml": "", "api/shop.py": CLEAN, "api/test_shop.py": TESTS})
+    lines = [line for line in project.boyscout("doctor").stdout.splitlines() if line.split()[1] == "tests"]
+    assert len(lines) == 2 and lines[0].startswith("PROBLEM") and "npm" in lines[0] and "npm" not in lines[1]

@@ -14,7 +14,6 @@ from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-from boyscout import config
 from boyscout.records import Records
 from boyscout.records.files import locked
 from boyscout.rubric import parse_toml
@@ -43,9 +42,7 @@ def _program(word: str) -> str:
 
 
 def pushed_refs() -> list[tuple[str, str]] | None:
-    """The old and new id of each ref, if git's pre-push hook runs boyscout with no runner between. Otherwise None."""
-    if "GIT_EXEC_PATH" not in os.environ or config.in_hook():
-        return None
+    """The old and new id of each ref, as git passes them to a pre-push hook. None if git is not pushing."""
     gits = (words for _, words in _ancestors() if words and _program(words[0]) == "git")
     if "push" not in next(gits, []):
         return None
@@ -119,9 +116,8 @@ class Runner(NamedTuple):
     def _all_filters(self) -> list[_Filters]:
         if "try-repo" in self.arguments:
             return [_Filters({}, {"types": ["text"]})]
-        files = self._values("--config", "-c") or [name for name in RUNNER_CONFIGS if os.path.isfile(name)]
-        if self.program != "prek" and not self._values("--config", "-c"):
-            files = [PRE_COMMIT_CONFIG]
+        usual = RUNNER_CONFIGS if self.program == "prek" else (PRE_COMMIT_CONFIG,)
+        files = self._values("--config", "-c") or list(filter(os.path.isfile, usual))
         settings = read_runner_config(Path(files[0])) if files else {}
         return [_Filters(settings, hook) for hook in boyscout_hooks(settings)]
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 import tempfile
 import time
-from collections import Counter
-from contextlib import ExitStack, closing
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -38,18 +39,25 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    trials = {"settings": _settings, "hook": _hook, "judge": _judge, "refactorer": _refactorer, "tests": _tests}
     with open_run(options.records_here(), deadline=args.deadline) as context:
         for notice in context.notices:
             _print("PROBLEM", "model", notice)
-        for topic, trial in trials.items():
-            try:
+        for topic, trial in (("settings", _settings), ("hook", _hook), ("judge", _judge), ("refactorer", _refactorer)):
+            with _reporting_problems(topic):
                 _print("ok", topic, trial(context))
-            except (BoyscoutError, Stopped, Rejected, Exhausted, OSError) as error:
-                _print("PROBLEM", topic, str(error))
+        with _reporting_problems("tests"):
+            _try_tests(context)
         if tip := agent_tip(context):
             _print("ok", "agent", " ".join(line.strip() for line in tip))
     return 0
+
+
+@contextmanager
+def _reporting_problems(topic: str) -> Iterator[None]:
+    try:
+        yield
+    except (BoyscoutError, Stopped, Rejected, Exhausted, OSError) as error:
+        _print("PROBLEM", topic, str(error))
 
 
 def _print(status: str, topic: str, text: str) -> None:
@@ -103,16 +111,34 @@ def _refactorer(context: RunContext) -> str:
     return f"`{settings.refactor_command}` ran in a scratch copy, with nothing to do"
 
 
-def _tests(context: RunContext) -> str:
+def _try_tests(context: RunContext) -> None:
     with scratch_copy(Snapshot(context.repo, {}), context.budget) as scratch:
-        code = [path for path in sorted(scratch.paths) if language_of(path) and not has_test_path(path)]
-        commonest = [suffix for suffix, _ in Counter(PurePosixPath(path).suffix for path in code).most_common(1)]
-        sources = [path for path in code if PurePosixPath(path).suffix in commonest]
-        suite = suites.find(context.repo, scratch.root, sources, context.gate.settings.test_command)
-        if not suite:
+        found = _suites(context, scratch.root, scratch.paths)
+        if not found:
             raise Stopped("none found, so repairs are only offered: set `test_command`")
-        finished = suite.run(scratch.root, context.budget.remaining())
-    if finished.code != 0:
-        ending = suites.gist(finished)
-        raise Stopped(f"{suite.text} {'timed out' if finished.code is None else 'failed'} in a scratch copy: {ending}")
+        for suite in found:
+            with _reporting_problems("tests"):
+                _print("ok", "tests", _run_suite(suite, scratch.root, context.budget.remaining()))
+
+
+def _suites(context: RunContext, root: Path, paths: Iterable[str]) -> list[suites.Suite]:
+    """A suite for each test command of the repository, beginning with its main language."""
+    by_suffix = defaultdict(list)
+    for path in sorted(paths):
+        if language_of(path) and not has_test_path(path) and not context.gate.file_filter.reason_to_skip(path):
+            by_suffix[PurePosixPath(path).suffix].append(path)
+    by_command: dict[object, suites.Suite] = {}
+    for sources in sorted(by_suffix.values(), key=len, reverse=True):
+        if suite := suites.find(context.repo, root, sources, context.settings.test_command):
+            for command in suite.commands:
+                by_command.setdefault(command, suite._replace(commands=(command,)))
+    return list(by_command.values())
+
+
+def _run_suite(suite: suites.Suite, root: Path, seconds: float) -> str:
+    finished = suite.run(root, seconds)
+    if finished.code is None:
+        raise Stopped(f"{suite.text} timed out in a scratch copy: {suites.gist(finished)}")
+    if finished.code:
+        raise Stopped(f"{suite.text} failed in a scratch copy: {suites.gist(finished)}")
     return f"{suite.text} passed in a scratch copy in {finished.seconds:.1f} s; a hook has {HOOK_SECONDS} by default"

@@ -7,7 +7,7 @@ import os
 from typing import NamedTuple
 
 from boyscout import config
-from boyscout.changes import callers, selection
+from boyscout.changes import selection
 from boyscout.changes.selection import Comparison, Names
 from boyscout.records import Records
 from boyscout.values import BoyscoutError
@@ -25,8 +25,12 @@ class Plan(NamedTuple):
 
 def plan(records: Records, args: argparse.Namespace) -> Plan:
     _reject_conflicts(args)
-    if not _has_mode(args) and (refs := callers.pushed_refs()) is not None:
-        return Plan(_pushes(records, refs))
+    # git sets this variable for every hook, and `in_hook` is true only for a commit or under a runner.
+    if "GIT_EXEC_PATH" in os.environ and not config.in_hook() and not _has_mode(args):
+        from boyscout.changes.callers import pushed_refs
+
+        if (refs := pushed_refs()) is not None:
+            return Plan(_pushes(records, refs))
     if not args.files:
         return Plan([_comparison(records, args, None)])
     start, end = _range(args)
@@ -79,7 +83,9 @@ def _for_runner(records: Records, args: argparse.Namespace, batch: frozenset[str
         comparison = _comparison(records, args, batch)
         if comparison.kind == "staged" and len(" ".join(comparison.paths)) < _UNSPLIT_CHARACTERS:
             return Plan([comparison])
-    runner = callers.Runner.find()
+    from boyscout.changes.callers import Runner
+
+    runner = Runner.find()
     if not runner:
         return Plan([_comparison(records, args, batch)])
     if runner.all_files:
