@@ -1,6 +1,6 @@
 import pytest
 
-from boyscout import config, rubric
+from boyscout import config, rubric, rules
 from boyscout.values import BoyscoutError
 
 OWN = 'exclude = ["caf\u00e9/"]\nfloor = 7\n'
@@ -78,7 +78,7 @@ def test_the_last_rubric_that_covers_a_path_wins():
 )
 def test_a_mistake_in_a_rubric_is_named(saved, message):
     with pytest.raises(BoyscoutError, match=message):
-        rubric.load(["ours.toml"], {"ours.toml": saved}.get)
+        rules.validate(rubric.load(["ours.toml"], {"ours.toml": saved}.get))
 
 
 def test_a_pyproject_with_an_odd_tool_key_has_no_settings():

@@ -42,8 +42,10 @@ class Rubric:
     criteria: Mapping[str, str]
     severities: Mapping[Severity, str]
     limits: Mapping[str, float]
+    """The general limits, and those of single checks that differ from their defaults."""
     ignore: tuple[str, ...] = ()
     """The ids of the built-in checks that are turned off."""
+    file: str = ""
 
     def covers(self, path: str) -> bool:
         return not self.paths or matches(self.paths, path)
@@ -61,9 +63,6 @@ class Rubrics:
         subject = "prose" if path.lower().endswith((".md", ".markdown", ".mdx", ".rst", ".txt")) else "code"
         fitting = (rubric for rubric in reversed(self.layers) if rubric.subject == subject and rubric.covers(path))
         return next(fitting, shipped("code"))
-
-    def ignores(self, check: str, path: str) -> bool:
-        return check in self.ignore or check in self.for_path(path).ignore
 
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:
@@ -112,11 +111,10 @@ def _custom(file: str, data: bytes | None, memory: Memory | None) -> Rubric:
         raise BoyscoutError(f"`rubric` names {file}, which is neither a file of the repository nor one of {SHIPPED}")
     table = RubricFile(**validated(RubricFile, parse_toml(data, file), file, memory))
     parent = shipped(table.extends)
-    for key, known in (("remove", parent.criteria), ("limits", parent.limits)):
-        if strays := [name for name in getattr(table, key) if name not in known]:
-            from boyscout.schemas import unknown
+    if strays := [name for name in table.remove if name not in parent.criteria]:
+        from boyscout.schemas import unknown
 
-            raise BoyscoutError(f"{file}: `{key}`: {unknown(strays[0], known)}")
+        raise BoyscoutError(f"{file}: `remove`: {unknown(strays[0], parent.criteria)}")
     offered = {**parent.criteria, **table.criteria}
     if not (criteria := {name: text for name, text in offered.items() if name not in table.remove}):
         raise BoyscoutError(f"{file} removes every criterion: use the setting `exclude` to leave files unjudged")
@@ -124,6 +122,7 @@ def _custom(file: str, data: bytes | None, memory: Memory | None) -> Rubric:
         parent,
         paths=tuple(table.paths or parent.paths),
         ignore=tuple(table.ignore),
+        file=file,
         criteria=criteria,
         severities={**parent.severities, **table.severities},
         limits={**parent.limits, **table.limits},

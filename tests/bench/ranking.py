@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boyscout.git import Repo
-from boyscout.judges.builtin import CRITERIA
 from boyscout.records.cache import Cache
 from boyscout.rubric import scores
+from boyscout.rules import CRITERIA
 from boyscout.values import Change, Source
 from tests.judges.builtin.verdicts import judge
 

@@ -1,5 +1,8 @@
+from itertools import product
+
 import pytest
 
+from boyscout.rules import RULES
 from boyscout.rules.rewrites import rewrite
 from boyscout.syntax.analysis import Analyser
 from boyscout.values import Issue, Source
@@ -29,11 +32,12 @@ def mended(suffix, text, check):
 
 def as_judged(suffix, text, *checks):
     source = Source(f"a.{suffix}", text.encode())
-    signs = [(unit[2], *sign) for unit, facts in Analyser().rows(source) for sign in facts[0] if sign[0] in checks]
-    issues = [
-        Issue(source.path, top + line, "", "minor", "", "", source.excerpt(top + line, top + end), check=check)
-        for top, check, line, end, *_ in signs
-    ]
+    file = Analyser().read(source)
+    issues = []
+    for (unit, code), check in product(file.units.items(), checks):
+        for match in RULES[check].find(code, file):
+            quote = source.excerpt(unit.start + match.line, unit.start + match.end)
+            issues.append(Issue(source.path, unit.start + match.line, "", "minor", "", "", quote, check=check))
     assert issues
     return rewrite(source, issues)
 

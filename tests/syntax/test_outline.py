@@ -109,18 +109,13 @@ def test_processes_give_the_same_outlines(tmp_path, monkeypatch):
     sources = [Source(f"a{n}.py", f"{MODULE}x = {n}\n".encode()) for n in range(4)] + [Source("b.py", b"def (")]
     alone = outlines(sources, Cache(tmp_path / "alone"))
     monkeypatch.setattr(loading, "_BYTES_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(loading, "_MOST_BYTES_KEPT", 1)
     monkeypatch.setattr(loading, "_processors", lambda: 2)
 
     *spread, broken = outlines(sources, Cache(tmp_path / "spread"))
 
     assert [each.facts for each in spread] == [each.facts for each in alone[:-1]]
     assert isinstance(broken, Unjudgeable)
-
-
-def test_a_check_that_trips_names_the_file(read, monkeypatch):
-    monkeypatch.setattr(analysis, "_CODE_CHECKS", [lambda reading: [][0]])
-
-    assert "does not expect" in str(read(MODULE))
 
 
 PAST_A_LIMIT = {

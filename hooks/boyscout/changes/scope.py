@@ -7,7 +7,7 @@ from typing import NamedTuple
 from boyscout.changes.load import ChangeSet
 from boyscout.changes.matching import Edit, match
 from boyscout.records.cache import Cache
-from boyscout.syntax.loading import outline_all
+from boyscout.syntax.loading import Prepare, outline_all
 from boyscout.syntax.outline import Outline
 from boyscout.values import Skipped, Unjudgeable, digest
 
@@ -36,8 +36,8 @@ def _digests(edit: Edit) -> list[str]:
     return [*(unit.digest for unit in edit.gone), "to", *(unit.digest for unit in edit.touched)]
 
 
-def build_scope(changes: ChangeSet, cache: Cache) -> Scope:
-    found = outline_all((side for change in changes.changes for side in change if side), cache)
+def build_scope(changes: ChangeSet, cache: Cache, prepare: Prepare | None = None) -> Scope:
+    found = outline_all((side for change in changes.changes for side in change if side), cache, prepare)
     pairs: list[tuple[Outline | None, Outline | None]] = []
     unread, lost = [], []
     for change in changes.changes:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from boyscout.changes.file_filter import FileFilter
@@ -14,12 +15,13 @@ from boyscout.changes.selection import Comparison
 from boyscout.config import Settings
 from boyscout.gate import allow_comments, overrides, results, retries
 from boyscout.judges.base import Judge, Review
-from boyscout.judges.builtin import CRITERIA
 from boyscout.llm.budget import Exhausted
 from boyscout.llm.requests import ModelFailure, Request
 from boyscout.records import Records
 from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics
+from boyscout.rules import CRITERIA
+from boyscout.rules.running import prepare
 from boyscout.values import Finding, Issue, Judgment, Result, digest
 
 if TYPE_CHECKING:
@@ -56,7 +58,7 @@ class Gate:
 
     def decisions(self, changes: ChangeSet, comparison: Comparison | None = None) -> Iterator[Decision]:
         """The decision as soon as it is certain, and then, if its scores were still pending, again with them."""
-        scope = build_scope(changes, self.cache)
+        scope = build_scope(changes, self.cache, partial(prepare, self.rubrics, self.cache))
         for result, failure in self._judge(scope, self._retries(scope, comparison)):
             if comparison and comparison.other_parents:
                 if result.pending:

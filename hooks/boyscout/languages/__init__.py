@@ -7,12 +7,11 @@ from collections.abc import Iterable
 from boyscout.assets import modules_of
 from boyscout.languages.base import Language, word_set
 
-__all__ = ["LANGUAGES", "SCRIPT_LANGUAGES", "Language", "kindred_suffixes", "language_of", "word_set"]
+__all__ = ["LANGUAGES", "Language", "kindred_suffixes", "language_of", "word_set"]
 
 LANGUAGES: tuple[Language, ...] = tuple(
     module.LANGUAGE for module in modules_of(__name__, __path__) if hasattr(module, "LANGUAGE")
 )
-SCRIPT_LANGUAGES = ("javascript", "typescript", "tsx")
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 
 

@@ -115,6 +115,8 @@ class Language:
     """Whether callbacks are how it waits, so that they deepen the nesting as conditions do."""
     condition_in_the_middle: bool = False
     """Whether a conditional expression starts with its first value."""
+    static_tests: frozenset[str] = frozenset()
+    """Words that make a compiler or a type checker decide an `if`, and skip the other branch."""
 
     # Functions and classes.
     casing: str
@@ -131,8 +133,6 @@ class Language:
     """The decorators that do not hand a function over to a framework."""
     is_private: Callable[[str, list[str], bool], bool]
     """Takes a function's name, the tokens before its body, and whether it is a member of a class."""
-    private_stays_in_file: bool = False
-    """Whether the compiler keeps other files from using what is private."""
     headers: tuple[str, ...] = ()
     """The suffixes of files that become part of other files."""
     is_platform_variant: Callable[[list[str], bool], bool] | None = None

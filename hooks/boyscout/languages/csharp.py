@@ -46,7 +46,6 @@ LANGUAGE = Language(
     any_errors=word_set("Exception"),
     containers=word_set("Dictionary ConcurrentDictionary List HashSet Queue Stack"),
     mutators=word_set("Add AddRange TryAdd Remove Clear Enqueue Push"),
-    private_stays_in_file=True,
     is_private=says_private,
     effects=Effects(
         console="Console.WriteLine Console.Write",

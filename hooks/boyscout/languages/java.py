@@ -55,7 +55,6 @@ LANGUAGE = Language(
         "Map HashMap TreeMap LinkedHashMap ConcurrentHashMap List ArrayList LinkedList Set HashSet Deque Queue"
     ),
     mutators=word_set("add addAll put putIfAbsent merge remove clear"),
-    private_stays_in_file=True,
     is_private=says_private,
     imported_names=_imported_names,
     effects=Effects(

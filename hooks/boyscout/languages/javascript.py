@@ -87,7 +87,7 @@ LANGUAGE = Language(
         clock="Date.now",
     ),
     phrases=Phrases(
-        debugging=("debugger ;", "debugger \n"),
+        debugging=("debugger",),
         dynamic_code=("eval (",),
         type_escape=("as any", ": any"),
         legacy_declaration=("var",),

@@ -47,7 +47,6 @@ LANGUAGE = Language(
     ),
     mutators=word_set("add addAll put remove clear"),
     forcing=word_set("!!"),
-    private_stays_in_file=True,
     is_private=says_private,
     is_platform_variant=_is_platform_variant,
     effects=Effects(

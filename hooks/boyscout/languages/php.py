@@ -45,7 +45,6 @@ LANGUAGE = Language(
     any_errors=word_set("Exception Throwable RuntimeException Error"),
     global_objects=word_set("$GLOBALS"),
     may_ignore_named_errors=True,
-    private_stays_in_file=True,
     is_private=says_private,
     effects=Effects(
         console="echo print printf",

@@ -59,6 +59,7 @@ LANGUAGE = Language(
     has_docstrings=True,
     has_block_scope=False,
     condition_in_the_middle=True,
+    static_tests=word_set("TYPE_CHECKING version_info platform"),
     exits=word_set("return raise break continue"),
     receivers=word_set("self cls"),
     constructors=word_set("__init__ __new__"),

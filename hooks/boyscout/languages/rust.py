@@ -46,6 +46,7 @@ LANGUAGE = Language(
     containers=word_set("Vec HashMap HashSet BTreeMap VecDeque"),
     mutators=word_set("lock borrow_mut push insert"),
     forcing=word_set("unwrap"),
+    fallible_calls=word_set("write create_dir create_dir_all copy rename"),
     returns_errors=True,
     is_private=_is_private,
     effects=Effects(

@@ -10,5 +10,4 @@ LANGUAGE = replace(
     suffixes=(".ts", ".mts", ".cts"),
     grammars=("typescript:language_typescript",),
     lenient=True,
-    private_stays_in_file=True,
 )

@@ -1,51 +1,113 @@
-"""True and false, where a condition or a name would say more."""
+"""True and false, where a condition or a name would say more. Linters own these, so they are nits."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
-from boyscout.syntax.facts import RuleMatch
-from boyscout.syntax.nodes import Arm, text
+from boyscout.rules.base import Example, Match, Rule, at
+from boyscout.syntax.nodes import (
+    Arm,
+)
 from boyscout.syntax.reading import Reading
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from boyscout.syntax.analysis import FileReading
+
 
 _PAIRS = ({"true", "false"}, {"True", "False"})
 _LITERALS = frozenset().union(*_PAIRS)
 
 
-def signs(reading: Reading) -> Iterator[RuleMatch]:
-    if len(reading.positions(_LITERALS)) > 1:
-        yield from _detours(reading)
-        yield from _flags(reading)
+def _has_both(code: Reading) -> bool:
+    return len(code.vocabulary & _LITERALS) > 1
 
 
-def _flags(reading: Reading) -> Iterator[RuleMatch]:
-    for node in reading.marks["arguments"]:
-        if node.named_child_count > 2 and sum(text(part) in _LITERALS for part in node.named_children[-2:]) > 1:
-            yield reading.sign("boolean-arguments", node)
-
-
-def _detours(reading: Reading) -> Iterator[RuleMatch]:
-    for arms, otherwise in reading.chains:
-        is_plain = len(arms) == 1 and "let" not in reading.tokens_of(arms[0].node, 2)
-        if is_plain and (check := _branch_check(reading, arms[0], otherwise)):
-            yield reading.sign(check, arms[0].node)
-    for node in reading.marks["ternary"]:
-        if any(pair <= {_answer(reading, part) for part in reading.syntax.parts(node)} for pair in _PAIRS):
-            yield reading.sign("boolean-detour", node)
-
-
-def _answer(reading: Reading, body: Node | None) -> str:
-    statements = reading.syntax.statements(body)
-    tokens = reading.tokens_of(statements[0], 3) if len(statements) == 1 else []
+def _answer(code: Reading, body: Node | None) -> str:
+    statements = code.syntax.statements(body)
+    tokens = code.tokens_of(statements[0], 3) if len(statements) == 1 else []
     return " ".join(token for token in tokens if token != "return")
 
 
-def _branch_check(reading: Reading, arm: Arm, otherwise: Node | None) -> str:
-    if {_answer(reading, arm.body), _answer(reading, otherwise or arm.node.next_named_sibling)} not in _PAIRS:
-        return ""
-    if otherwise:
-        return "boolean-return"
-    # The last of a row of guards reads best in the form of the others.
-    return "" if reading.syntax.role(arm.node.prev_named_sibling) in ("if", "comment") else "boolean-detour"
+def _chooses(code: Reading, arms: list[Arm], otherwise: Node | None) -> bool:
+    if len(arms) > 1 or "let" in code.tokens_of(arms[0].node, 2):
+        return False
+    return {_answer(code, arms[0].body), _answer(code, otherwise)} in _PAIRS
+
+
+def _boolean_return(code: Reading, file: FileReading) -> Iterator[Match]:
+    if not _has_both(code):
+        return
+    for arms, otherwise in code.chains:
+        if _chooses(code, arms, otherwise):
+            yield at(code, arms[0].node)
+
+
+def _boolean_detour(code: Reading, file: FileReading) -> Iterator[Match]:
+    if not _has_both(code):
+        return
+    for arms, otherwise in code.chains:
+        node = arms[0].node
+        # The last of a row of guards reads best in the form of the others.
+        is_alone = not otherwise and code.syntax.role(node.prev_named_sibling) not in ("if", "comment")
+        if is_alone and _chooses(code, arms, node.next_named_sibling):
+            yield at(code, node)
+    for node in code.marks["ternary"]:
+        answers = {_answer(code, part) for part in code.syntax.parts(node)}
+        if any(pair <= answers for pair in _PAIRS):
+            yield at(code, node)
+
+
+def _boolean_arguments(code: Reading, file: FileReading) -> Iterator[Match]:
+    if _LITERALS.isdisjoint(code.vocabulary):
+        return
+    for node in code.marks["arguments"]:
+        if node.named_child_count > 2 and _LITERALS.issuperset(map(code.text, node.named_children[-2:])):
+            yield at(code, node)
+
+
+_DIRECT = "def is_empty(order):\n    return order.count == 0\n"
+
+BOOLEAN_RETURN = Rule(
+    id="boolean-return",
+    criterion="simplicity",
+    title="An `if` and `else` only answer true or false",
+    problem="{subject} branches only to answer true or false.",
+    fix="Return the condition itself.",
+    why="The condition already is the answer.",
+    example=Example(
+        "def is_empty(order):\n    if order.count == 0:\n        return True\n    else:\n        return False\n",
+        _DIRECT,
+    ),
+    find=_boolean_return,
+    needs="if",
+    weight=0,
+)
+
+BOOLEAN_DETOUR = Rule(
+    id="boolean-detour",
+    criterion="simplicity",
+    title="A test only chooses between true and false",
+    problem="{subject} tests a condition only to choose between true and false.",
+    fix="Use the condition itself.",
+    why="The condition already is the value.",
+    example=Example("def is_empty(order):\n    return True if order.count == 0 else False\n", _DIRECT),
+    find=_boolean_detour,
+    needs="function",
+    weight=0,
+)
+
+BOOLEAN_ARGUMENTS = Rule(
+    id="boolean-arguments",
+    criterion="readability",
+    title="A call ends in a row of bare true and false",
+    problem="{subject} steers a call with a row of bare true and false.",
+    fix="Name the arguments, or give each behaviour its own function.",
+    why="Nobody can tell what such a call does without opening the function.",
+    example=Example("ship(order, True, False)\n", "ship(order, express=True, insured=False)\n"),
+    find=_boolean_arguments,
+    needs="arguments",
+    weight=0,
+)

@@ -1,18 +1,23 @@
-"""Comments that hold dead code, tell the code's history, or repeat it."""
+"""Comments that hold a plan or repeat the code, and the reading of comments that the other checks share."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from tree_sitter import Node
-
-from boyscout.rules import history, prose
-from boyscout.syntax.facts import RuleMatch
-from boyscout.syntax.nodes import first_row
+from boyscout.rules import prose
+from boyscout.rules.base import REPEATS, Example, Match, Rule
+from boyscout.syntax.nodes import (
+    first_row,
+)
 from boyscout.syntax.reading import Reading
 from boyscout.syntax.tokens import QUOTE
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from boyscout.syntax.analysis import FileReading
+
 
 _DOCUMENTATION = ("///", "//!", "/**", "/*!", "#:", "##", "#!")
 _DIRECTIVES = (
@@ -30,49 +35,32 @@ _DIRECTIVES = (
     "-*-",
 )
 _PLANS = ("TODO", "FIXME", "XXX", "HACK")
-_SUPPRESSIONS = ("@ts-ignore", "@ts-nocheck")
-_EXAMPLE_WORDS = ("example", "e.g.", "usage", "like", "such as", "equivalent", "uncomment", "instead of", "same as")
 _LONGEST_LINE = 300
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
     row: int
     text: str
     """Without the comment's marks, but with its indentation."""
 
 
-class _Remark(NamedTuple):
+class Remark(NamedTuple):
     """A comment, or a run of line comments."""
 
-    lines: list[_Line]
+    lines: list[Line]
     is_documentation: bool
     is_trailing: bool
-    end_byte: int
+
+    @property
+    def prose(self) -> list[Line]:
+        """Its lines, without those that speak to a tool."""
+        return [line for line in self.lines if not line.text.strip().startswith(_DIRECTIVES)]
 
 
-def signs(reading: Reading) -> list[RuleMatch]:
-    found = list(_signs(reading))
-    echoes = [sign for sign in found if sign.check == "restating-comment"]
-    return found + [sign._replace(check="running-commentary", size=len(echoes)) for sign in echoes[:1]]
-
-
-def _signs(reading: Reading) -> Iterator[RuleMatch]:
-    for remark in _remarks(reading):
-        lines = [line for line in remark.lines if not line.text.strip().startswith(_DIRECTIVES)]
-        dead = [] if remark.is_documentation or remark.is_trailing else _dead_code(lines)
-        if dead:
-            yield RuleMatch("commented-code", dead[0].row, dead[-1].row, size=len(dead))
-        yield from _narration([line for line in lines if line not in dead[:_LONGEST_LINE]], remark.is_documentation)
-        if len(lines) == 1 and not dead and not remark.is_documentation and _restates(reading, remark):
-            yield RuleMatch("restating-comment", lines[0].row, lines[0].row)
-        if remark.lines[0].text.strip() in _SUPPRESSIONS:
-            yield RuleMatch("type-escape", remark.lines[0].row, remark.lines[0].row)
-
-
-def _remarks(reading: Reading) -> list[_Remark]:
-    remarks: list[_Remark] = []
-    for node in reading.comments:
-        remark = _remark(reading, node)
+def remarks_in(code: Reading) -> list[Remark]:
+    remarks: list[Remark] = []
+    for node in code.comments:
+        remark = _remark(code, node)
         last = remarks[-1] if remarks else None
         if last and last.lines[-1].row + 1 == remark.lines[0].row and last[1:3] == remark[1:3] and not last.is_trailing:
             last.lines.extend(remark.lines)
@@ -81,55 +69,92 @@ def _remarks(reading: Reading) -> list[_Remark]:
     return remarks
 
 
-def _remark(reading: Reading, node: Node) -> _Remark:
-    source, row = reading.text(node).rstrip(), first_row(node) - reading.span.start
-    is_docstring = reading.syntax.role(node) == "string"
-    position = reading.position(node)
-    is_trailing = position > reading.rows[row] if row < len(reading.rows) else False
+def _remark(code: Reading, node: Node) -> Remark:
+    source, row = code.text(node).rstrip(), first_row(node) - code.span.start
+    is_docstring = code.syntax.role(node) == "string"
+    position = code.position(node)
+    is_trailing = position > code.rows[row] if row < len(code.rows) else False
     body = source.removesuffix("*/").strip("\"'") if is_docstring or source.startswith("/*") else source
     lines = [
-        _Line(row + offset, line.lstrip()[:_LONGEST_LINE].lstrip("#/*!"))
-        for offset, line in enumerate(body.split("\n"))
+        Line(row + offset, line.lstrip()[:_LONGEST_LINE].lstrip("#/*!")) for offset, line in enumerate(body.split("\n"))
     ]
-    return _Remark(lines, is_docstring or source.startswith(_DOCUMENTATION), is_trailing, node.end_byte)
+    return Remark(lines, is_docstring or source.startswith(_DOCUMENTATION), is_trailing)
 
 
-def _dead_code(lines: list[_Line]) -> list[_Line]:
-    """The longest run of code in a comment, unless the prose around it makes it an example."""
-    written = [line for line in lines if line.text.strip()]
-    runs = [(is_code, list(run)) for is_code, run in groupby(written, lambda line: prose.may_be_code(line.text))]
-    code = max((run for is_code, run in runs if is_code), key=len, default=[])
-    texts = [line.text for line in code]
-    if not any(map(prose.is_statement, texts)) and not any(map(prose.opens_a_block, texts, texts[1:])):
-        return []
-    words = [line.text for is_code, run in runs if not is_code for line in run]
-    return [] if words and _is_example(code, words) else code
+def _plan_comment(code: Reading, file: FileReading) -> Iterator[Match]:
+    for remark in code.once(remarks_in):
+        row, said = remark.lines[0]
+        if not remark.is_documentation and said.lstrip().startswith(_PLANS):
+            yield Match(row, row)
 
 
-def _is_example(code: list[_Line], words: list[str]) -> bool:
-    said = " ".join(words).lower()
-    if prose.disowns(said):
-        return False
-    is_indented = code[0].text.startswith(("  ", "\t", " \t"))
-    is_introduced = any(line.rstrip().endswith(":") for line in words) or any(word in said for word in _EXAMPLE_WORDS)
-    return is_indented or is_introduced or len(code) <= len(words) or "```" in said
+def _echoes(code: Reading) -> list[Match]:
+    found = []
+    for remark in code.once(remarks_in):
+        if len(remark.lines) == 1 and not remark.is_documentation and _restates(code, remark):
+            found.append(Match(remark.lines[0].row, remark.lines[0].row))
+    return found
 
 
-def _narration(lines: list[_Line], is_documentation: bool) -> Iterator[RuleMatch]:
-    """Lines are joined first, so that how a comment is wrapped does not matter."""
-    said = " ".join(" ".join(line.text for line in lines).split())
-    if phrase := history.narration(said, is_documentation):
-        row = next((line.row for line in lines if phrase.split()[0] in line.text), lines[0].row)
-        yield RuleMatch("history-comment", row, row, phrase)
-    elif not is_documentation and said.startswith(_PLANS):
-        yield RuleMatch("plan-comment", lines[0].row, lines[0].row)
-
-
-def _restates(reading: Reading, remark: _Remark) -> bool:
+def _restates(code: Reading, remark: Remark) -> bool:
     row = remark.lines[0].row + (not remark.is_trailing)
-    if row >= len(reading.rows) or not reading.span.function or reading.rows[row] < reading.body_start:
+    if row >= len(code.rows) or not code.span.function or code.rows[row] < code.body_start:
         return False
-    end = reading.end_of_row(row)
+    end = code.end_of_row(row)
     return prose.restates(
-        remark.lines[0].text, [token for token in reading.tokens[reading.rows[row] : end][:50] if token[0] != QUOTE]
+        remark.lines[0].text, [token for token in code.tokens[code.rows[row] : end][:50] if token[0] != QUOTE]
     )
+
+
+def _running_commentary(code: Reading, file: FileReading) -> Iterator[Match]:
+    if echoes := code.once(_echoes):
+        yield echoes[0]._replace(size=len(echoes))
+
+
+PLAN_COMMENT = Rule(
+    id="plan-comment",
+    criterion="documentation",
+    title="A comment holds a plan",
+    problem="A comment in {subject} holds a plan.",
+    fix="Do it, or move it to the issue tracker.",
+    why="Plans in comments are seldom seen again, and go stale.",
+    example=Example("# TODO: check the currency\ntotal = add(prices)\n", "total = add(in_euros(prices))\n"),
+    find=_plan_comment,
+    needs="comment",
+    weight=0,
+    in_tests=True,
+)
+
+RESTATING_COMMENT = Rule(
+    id="restating-comment",
+    criterion="documentation",
+    title="A comment repeats its line of code",
+    problem="A comment in {subject} only repeats the code.",
+    fix="Delete it, or say why the code does this.",
+    why="It is one more thing to read and to keep true, and tells nothing new.",
+    example=Example(
+        "def due(order):\n    # Return the total\n    return order.total\n",
+        "def due(order):\n    # Tax is added at the till.\n    return order.total\n",
+    ),
+    find=lambda code, file: code.once(_echoes),
+    needs="comment",
+    weight=0,
+)
+
+RUNNING_COMMENTARY = Rule(
+    id="running-commentary",
+    criterion="documentation",
+    title="Comments narrate step after step",
+    problem="{size} comments in {subject} only repeat the code.",
+    fix="Delete them, and keep comments for what the code cannot say.",
+    why="They double the length of the function, and bury any comment that matters.",
+    example=Example(
+        "def ship(order):\n    # Pack the order\n    order.pack()\n    # Weigh the order\n    order.weigh()\n"
+        "    # Send the order\n    order.send()\n",
+        "def ship(order):\n    order.pack()\n    order.weigh()\n    order.send()\n",
+    ),
+    find=_running_commentary,
+    needs="comment",
+    limits=REPEATS,
+    weight=0.5,
+)

@@ -1,150 +1,45 @@
-"""Conditions that are longer or deeper than they need be."""
+"""Decisions that are packed too tightly, spelt out at length, or lead nowhere."""
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
-from boyscout.rules.flow import EQUALITY, LOGICAL
-from boyscout.syntax.facts import RuleMatch
-from boyscout.syntax.nodes import Arm, Chain, field
+from boyscout.languages import word_set
+from boyscout.rules.base import REPEATS, Example, Limits, Match, Rule, at
+from boyscout.rules.complexity import LOGICAL, clause_count, logical_operations
+from boyscout.syntax.nodes import (
+    operator,
+)
 from boyscout.syntax.reading import Reading
 
-# A condition that binds a name cannot always be joined to another.
-_BINDERS = frozenset(("let", ":=", "=", "constexpr"))
-_LONGEST_JOINED_CONDITION = 20
-_LONGEST_ASIDE = 4
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from boyscout.syntax.analysis import FileReading
+
+
+_EQUALITY = word_set("== === equals Equals")
 _SHORTEST_LADDER = 4
 _LARGEST_ANSWER = 10
-_NESTS = ("if", "unless", "for", "while", "try", "switch")
-_STATEMENT_IFS = ("if_statement", "if_expression", "if", "unless")
 
 
-def signs(reading: Reading) -> Iterator[RuleMatch]:
-    for chain in reading.chains:
-        is_forked = chain.otherwise or len(chain.arms) > 1
-        checks = (_late_guard, _needless_else, _lonely_if, _ladder) if is_forked else (_nested,)
-        yield from filter(None, (check(reading, chain) for check in (*checks, _empty_branch)))
-        yield from filter(None, (_complex_condition(reading, arm) for arm in chain.arms))
-    yield from _nested_ternaries(reading)
+def _complex_condition(code: Reading, file: FileReading) -> Iterator[Match]:
+    operations = logical_operations(code)
+    if len(operations) < 2:
+        return
+    starts = [node.start_byte for node in operations]
+    for chain in code.chains:
+        for _, condition, _ in chain.arms:
+            inside = operations[bisect_left(starts, condition.start_byte) : bisect_left(starts, condition.end_byte)]
+            if len(set(map(operator, inside))) > 1:
+                yield at(code, condition, size=len(inside))
 
 
-def exits(reading: Reading, statement: Node) -> bool:
-    if reading.syntax.role(statement) == "if":
-        return False
-    exits = reading.syntax.language.exits
-    return not exits.isdisjoint(reading.tokens_of(statement, 1)) and not statement.type.endswith("_modifier")
-
-
-def _only_if(reading: Reading, body: Node | None) -> Chain | None:
-    statements = reading.syntax.statements(body)
-    if len(statements) != 1 or statements[0].type not in _STATEMENT_IFS or field(statements[0], "initializer"):
-        return None
-    chain = reading.syntax.chain(statements[0])
-    return chain if chain.arms else None
-
-
-def _has_comment(reading: Reading, start: int, end: int) -> bool:
-    return bool(reading.comments_between(start, end))
-
-
-def _is_simple(chain: Chain) -> bool:
-    return len(chain.arms) == 1 and chain.otherwise is None
-
-
-def _nested(reading: Reading, chain: Chain) -> RuleMatch | None:
-    outer = chain.arms[0]
-    inner = _only_if(reading, outer.body) if _is_simple(chain) and not field(outer.node, "initializer") else None
-    if (
-        inner is None
-        or not _is_simple(inner)
-        or _has_comment(reading, outer.node.start_byte, inner.arms[0].node.start_byte)
-    ):
-        return None
-    joined = reading.tokens_of(outer.condition) + reading.tokens_of(inner.arms[0].condition)
-    if len(joined) > _LONGEST_JOINED_CONDITION or not _BINDERS.isdisjoint(joined):
-        return None
-    return reading.sign("nested-condition", outer.node)
-
-
-def _needless_else(reading: Reading, chain: Chain) -> RuleMatch | None:
-    first = chain.arms[0]
-    if chain.otherwise is None or len(chain.arms) > 1 or field(first.node, "initializer"):
-        return None
-    taken, rest = reading.syntax.statements(first.body), reading.syntax.statements(chain.otherwise)
-    if not taken or not rest or not exits(reading, taken[-1]) or _is_value(reading, first.node):
-        return None
-    # Two short branches that both leave are a matter of taste; a guard that pushes the real work right is not.
-    is_even = len(rest) == 1 and exits(reading, rest[0])
-    return reading.sign("even-else" if is_even else "needless-else", chain.otherwise)
-
-
-def _late_guard(reading: Reading, chain: Chain) -> RuleMatch | None:
-    first, rest = chain.arms[0], reading.syntax.statements(chain.otherwise)
-    if len(chain.arms) > 1 or len(rest) != 1 or not exits(reading, rest[0]) or _is_value(reading, first.node):
-        return None
-    taken = reading.syntax.statements(first.body)
-    is_work = len(taken) > _LONGEST_ASIDE or any(each.type.startswith(_NESTS) for each in taken)
-    return reading.sign("late-guard", first.node) if is_work and not field(first.node, "initializer") else None
-
-
-def _ladder(reading: Reading, chain: Chain) -> RuleMatch | None:
-    if len(chain.arms) < _SHORTEST_LADDER:
-        return None
-    subjects = {_compared(reading.tokens_of(arm.condition)) for arm in chain.arms}
-    if len(subjects) > 1 or () in subjects or not all(_is_plain_answer(reading, arm.body) for arm in chain.arms):
-        return None
-    return reading.sign("if-ladder", chain.arms[0].node, size=len(chain.arms))
-
-
-def _compared(condition: list[str]) -> tuple[str, ...]:
-    """What a condition tests for equality, if that is all that it does."""
-    at = next((index for index, token in enumerate(condition) if token in EQUALITY), 0)
-    return tuple(condition[:at]) if LOGICAL.isdisjoint(condition) else ()
-
-
-def _is_plain_answer(reading: Reading, body: Node | None) -> bool:
-    statements = reading.syntax.statements(body)
-    if len(statements) != 1 or statements[0].descendant_count > _LARGEST_ANSWER:
-        return False
-    return "(" not in reading.text(statements[0])
-
-
-def _is_value(reading: Reading, node: Node) -> bool:
-    before = reading.tokens[reading.position(node) - 1]
-    return before in ("=", "return", "=>", "->") or "let" in reading.tokens_of(node, 2)
-
-
-def _lonely_if(reading: Reading, chain: Chain) -> RuleMatch | None:
-    inner = _only_if(reading, chain.otherwise)
-    if inner is None or chain.otherwise is None:
-        return None
-    node = inner.arms[0].node
-    if _has_comment(reading, chain.otherwise.start_byte, node.start_byte):
-        return None
-    # An if and an else that each hold one if are a two-by-two table.
-    return None if _only_if(reading, chain.arms[-1].body) else reading.sign("lonely-if", node)
-
-
-def _empty_branch(reading: Reading, chain: Chain) -> RuleMatch | None:
-    last = chain.otherwise if chain.otherwise else chain.arms[-1].body
-    first = chain.arms[0].body if len(chain.arms) == 1 else None
-    for body in filter(None, (first, last)):
-        is_empty = all(reading.tokens_of(each, 2) == ["pass"] for each in reading.syntax.statements(body))
-        if is_empty and not _has_comment(reading, chain.arms[0].node.start_byte, body.end_byte):
-            return reading.sign("empty-branch", body)
-    return None
-
-
-def _complex_condition(reading: Reading, arm: Arm) -> RuleMatch | None:
-    operators = [token for token in reading.tokens_of(arm.condition) if token in LOGICAL]
-    return reading.sign("complex-condition", arm.condition, size=len(operators)) if len(set(operators)) > 1 else None
-
-
-def _nested_ternaries(reading: Reading) -> Iterator[RuleMatch]:
+def _nested_ternary(code: Reading, file: FileReading) -> Iterator[Match]:
     """A chain that only goes on in the last branch reads as a table, until it is long."""
-    ternaries, syntax = reading.marks["ternary"], reading.syntax
+    ternaries, syntax = code.marks["ternary"], code.syntax
     weights: dict[int, int] = {}
     for node in reversed(ternaries):
         parts = [syntax.bare(part) for part in syntax.parts(node)]
@@ -152,4 +47,139 @@ def _nested_ternaries(reading: Reading) -> Iterator[RuleMatch]:
         weights[node.id] = 1 + sum(inner)
     for node in ternaries:
         if weights.get(node.id, 0) > 1:
-            yield reading.sign("nested-ternary", node, size=weights[node.id])
+            yield at(code, node, size=weights[node.id])
+
+
+def _packed_comprehension(code: Reading, file: FileReading) -> Iterator[Match]:
+    branches = [(node, clause_count(code, node)) for node in code.marks["comprehension"]]
+    branches += [(node, 1) for node in (*code.marks["ternary"], *logical_operations(code))]
+    branches.sort(key=lambda pair: pair[0].start_byte)
+    starts = [node.start_byte for node, _ in branches]
+    done = 0
+    for node in code.marks["comprehension"]:
+        if node.start_byte >= done:
+            done = node.end_byte
+            inside = branches[bisect_left(starts, node.start_byte) : bisect_left(starts, done)]
+            if (size := sum(count for _, count in inside)) > 2:
+                yield at(code, node, size=size)
+
+
+def _if_ladder(code: Reading, file: FileReading) -> Iterator[Match]:
+    for arms, _ in code.chains:
+        if len(arms) < _SHORTEST_LADDER:
+            continue
+        subjects = {_compared(code.tokens_of(arm.condition)) for arm in arms}
+        if len(subjects) == 1 and () not in subjects and all(_is_plain_answer(code, arm.body) for arm in arms):
+            yield at(code, arms[0].node, size=len(arms))
+
+
+def _compared(condition: list[str]) -> tuple[str, ...]:
+    """What a condition tests for equality, if that is all that it does."""
+    end = next((index for index, token in enumerate(condition) if token in _EQUALITY), 0)
+    return tuple(condition[:end]) if LOGICAL.isdisjoint(condition) else ()
+
+
+def _is_plain_answer(code: Reading, body: Node | None) -> bool:
+    statements = code.syntax.statements(body)
+    if len(statements) != 1 or statements[0].descendant_count > _LARGEST_ANSWER:
+        return False
+    return "(" not in code.text(statements[0])
+
+
+def _empty_branch(code: Reading, file: FileReading) -> Iterator[Match]:
+    """An empty branch in the middle of a chain keeps its case from those below."""
+    for arms, otherwise in code.chains:
+        for body in dict.fromkeys([arms[0].body if len(arms) == 1 else None, otherwise or arms[-1].body]):
+            if body and _is_empty(code, body) and not code.comments_between(arms[0].node.start_byte, body.end_byte):
+                yield at(code, body)
+
+
+def _is_empty(code: Reading, body: Node) -> bool:
+    return set(code.tokens_of(body, 5)) <= {"else", ":", "{", "}", "pass"}
+
+
+COMPLEX_CONDITION = Rule(
+    id="complex-condition",
+    criterion="readability",
+    title='A long condition mixes "and" with "or"',
+    problem="A condition in {subject} mixes {size} logical operators; the limit is {limit}.",
+    fix="Give each part of it a name, as a variable or a small predicate.",
+    why="A reader has to work out what each group of tests stands for, and a slip in the grouping is hard to see.",
+    example=Example(
+        "def edit(user, page):\n    if user.admin and user.active or page.owner == user and not page.locked"
+        " or page.open and user.known:\n        page.edit()\n",
+        "def edit(user, page):\n    if is_staff(user) or owns(user, page) or is_guest(user, page):\n"
+        "        page.edit()\n",
+    ),
+    find=_complex_condition,
+    needs="if",
+    limits=Limits("operators", 4, major=12, step=2, growth=2),
+)
+
+NESTED_TERNARY = Rule(
+    id="nested-ternary",
+    criterion="readability",
+    title="Conditional expressions nest",
+    problem="{subject} packs several conditional expressions into one.",
+    fix="Use if statements with early returns, or a look-up table.",
+    why="The branching is all still there, without the layout that would show which answer goes with which test.",
+    example=Example(
+        "const fee = (order) => (order.express ? (order.heavy ? 9 : 6) : 3);\n",
+        "function fee(order) {\n  if (!order.express) return 3;\n  return order.heavy ? 9 : 6;\n}\n",
+        "js",
+    ),
+    find=_nested_ternary,
+    needs="ternary",
+    limits=REPEATS,
+    style=True,
+)
+
+PACKED_COMPREHENSION = Rule(
+    id="packed-comprehension",
+    criterion="readability",
+    title="A comprehension holds too much branching",
+    problem="A comprehension in {subject} packs {size} loops and conditions into one expression; the limit is {limit}.",
+    fix="Write it as a loop, or move its test and its value into named functions.",
+    why="A comprehension is read at a glance. One that loops, filters and chooses at once has to be taken apart.",
+    example=Example(
+        "def due(orders):\n    return [x.net if x.exempt else x.gross for o in orders if o.open"
+        " for x in o.lines if x.billed]\n",
+        "def due(orders):\n    return [amount(line) for line in billed_lines(orders)]\n",
+    ),
+    find=_packed_comprehension,
+    needs="comprehension",
+    limits=Limits("comprehension_branches", 4, major=12, step=1, growth=2),
+)
+
+IF_LADDER = Rule(
+    id="if-ladder",
+    criterion="simplicity",
+    title="A chain of `if`s does the work of a table",
+    problem="{subject} maps one value to another through {size} branches of an `if`.",
+    fix="Use a look-up table, or the language's switch or match.",
+    why="A table shows the pairs at a glance, and a new pair is one more row.",
+    example=Example(
+        "def symbol(code):\n    if code == EUR:\n        return EURO\n    elif code == GBP:\n        return POUND\n"
+        "    elif code == JPY:\n        return YEN\n    elif code == INR:\n        return RUPEE\n",
+        "SYMBOLS = {EUR: EURO, GBP: POUND, JPY: YEN, INR: RUPEE}\n",
+    ),
+    find=_if_ladder,
+    needs="if",
+    style=True,
+)
+
+EMPTY_BRANCH = Rule(
+    id="empty-branch",
+    criterion="simplicity",
+    title="A branch does nothing",
+    problem="A branch in {subject} does nothing.",
+    fix="Remove the branch, inverting the condition if need be.",
+    why="A reader cannot tell whether it is empty on purpose or unfinished.",
+    example=Example(
+        "def ship(order):\n    if order.held:\n        pass\n    else:\n        order.send()\n",
+        "def ship(order):\n    if not order.held:\n        order.send()\n",
+    ),
+    find=_empty_branch,
+    needs="if",
+    weight=0,
+)

@@ -3,99 +3,140 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
 
-from boyscout.syntax.facts import RuleMatch
+from boyscout.languages import Language
+from boyscout.rules.base import Example, Match, Rule, at, at_token
 from boyscout.syntax.reading import ACCESSORS, Reading
 from boyscout.syntax.tokens import QUOTE
 
-# A callee is named with what stands before its dot, unless its name alone says enough.
-_CALLEES = {
-    "the console": """print input puts printf println! print! console.log fmt.Println fmt.Printf out.println out.print
-        out.printf println Console.WriteLine Console.Write""",
-    "files": """open fopen .read_text .write_text .readFile .readFileSync .writeFile .writeFileSync .appendFileSync
-        os.Open os.Create os.OpenFile .ReadFile .WriteFile File.open File.create File.read File.write fs.write
-        fs.read_to_string FileReader FileWriter FileInputStream FileOutputStream .readAllLines .readString .writeString
-        .ReadAllText .WriteAllText .ReadAllLines StreamReader StreamWriter file_get_contents file_put_contents
-        .readText .writeText""",
-    "the network": """requests.get requests.post requests.put httpx.get httpx.post urlopen .urlopen fetch axios.get
-        axios.post http.Get http.Post http.get https.get net.Dial .SMTP .sendmail reqwest.get TcpStream.connect
-        .openConnection HttpClient HTTP.get HTTP.post curl_init curl_easy_init""",
-    "a database": """sqlite3.connect psycopg2.connect cursor.execute cur.execute conn.execute db.execute db.query
-        db.Query db.Exec sql.Open DriverManager.getConnection .executeQuery .executeUpdate SqlConnection PDO
-        mysqli_query sqlite3_open""",
-    "other programs": "subprocess.run subprocess.call os.system .Popen exec.Command execSync popen Process.Start",
-    "the clock": """datetime.now datetime.utcnow date.today time.time Date.now time.Now Time.now Instant.now
-        SystemTime.now LocalDate.now LocalDateTime.now System.currentTimeMillis""",
-    "the environment": "os.getenv environ.get os.Getenv env.var System.getenv getenv .GetEnvironmentVariable",
+if TYPE_CHECKING:
+    from boyscout.syntax.analysis import FileReading
+
+
+_KINDS = {
+    "console": "the console",
+    "files": "files",
+    "network": "the network",
+    "database": "a database",
+    "programs": "other programs",
+    "clock": "the clock",
+    "environment": "the environment",
 }
-_KINDS = {callee: kind for kind, callees in _CALLEES.items() for callee in callees.split()}
-_LAST_NAMES = frozenset(callee.rpartition(".")[2].rstrip("!") for callee in _KINDS)
-_STREAMS = ("echo", "cout", "printStackTrace")
-_AMBIENT = ("the clock", "the environment")
+_AMBIENT = ("clock", "environment")
 _ADDRESSES = ("http://", "https://", "postgres://", "postgresql://", "mysql://", "jdbc:", "mongodb://", "redis://")
 _FOLDERS = ("/home/", "/Users/", "/tmp/", "/var/", "/etc/", "/opt/", "/data/", "/srv/", "C:\\", "D:\\")
 
 
-def callee(reading: Reading, position: int) -> str:
-    tokens = reading.tokens
-    if position > 1 and tokens[position - 1] in ACCESSORS:
-        return f"{tokens[position - 2]}.{tokens[position]}"
-    return tokens[position] + ("!" if tokens[position + 1 : position + 2] == ["!"] else "")
+@cache
+def _callees(language: Language) -> tuple[dict[str, str], frozenset[str]]:
+    """The kind of effect of each callee, and the last names of them all."""
+    kinds = {callee: kind for kind, callees in language.effects._asdict().items() for callee in callees.split()}
+    return kinds, frozenset(callee.rpartition(".")[2].rstrip("!") for callee in kinds)
 
 
-def prints_at(reading: Reading, position: int) -> bool:
-    token = reading.tokens[position]
-    return token in _STREAMS or (token in _LAST_NAMES and _KINDS.get(callee(reading, position)) == "the console")
+def effect_at(code: Reading, position: int) -> str:
+    """The kind of effect, a field of `Effects`, that the call at a token has. Empty if none is known."""
+    (kinds, _), tokens = _callees(code.language), code.tokens
+    name = tokens[position]
+    if position > 1 and tokens[position - 1] in ACCESSORS and tokens[position - 2] != "std":
+        return kinds.get(f"{tokens[position - 2]}.{name}") or kinds.get(f".{name}", "")
+    if tokens[position + 1 : position + 2] == ["!"]:
+        return kinds.get(name + "!", "")
+    kind = kinds.get(name, "")
+    # Some languages print without parentheses.
+    return kind if position in code.called or kind == "console" else ""
 
 
-def _debug_prints(reading: Reading) -> Iterator[RuleMatch]:
-    """Printing that calls itself debugging, with no switch to turn it off."""
-    if "DEBUG" not in reading.strings or any(
-        "debug" in token.lower() for token in reading.vocabulary if token[0] != QUOTE
-    ):
-        return
-    labels = frozenset(token for token in reading.vocabulary if token.lstrip('"f`$[').startswith("DEBUG"))
-    for position in reading.positions(labels):
-        if any(prints_at(reading, before) for before in range(max(0, position - 2), position)):
-            yield reading.sign_at("debug-leftover", position)
-
-
-def _effects(reading: Reading) -> dict[str, int]:
-    """Each kind of effect, with the position of its first call."""
+def _effects(code: Reading) -> dict[str, int]:
+    """Each kind of effect, with the position of its first call. An entry point is there to have them."""
     effects: dict[str, int] = {}
-    for position in reading.positions(_LAST_NAMES):
-        name = callee(reading, position)
-        kind = _KINDS.get(name) or _KINDS.get(name[name.find(".") :])
-        if (
-            kind
-            and position >= reading.body_start
-            and (position in reading.called or not name.isidentifier() or name == "puts")
-        ):
+    if code.span.name.rpartition(".")[2] in code.language.entry_points:
+        return effects
+    for position in code.positions(_callees(code.language)[1]):
+        if position >= code.body_start and (kind := effect_at(code, position)):
             effects.setdefault(kind, position)
     return effects
 
 
-def signs(reading: Reading) -> Iterator[RuleMatch]:
-    function = reading.span.function
-    yield from _debug_prints(reading)
-    if function is None or reading.span.name.lower().endswith("main") or not (effects := _effects(reading)):
-        return
-    outward = [kind for kind in effects if kind not in _AMBIENT]
-    decisions = len(reading.chains) + len(reading.marks["loop"])
-    if len(outward) > 1 and decisions > 1:
-        yield reading.sign("mixed-jobs", function, ", ".join(outward[:-1]) + " and " + outward[-1], len(outward))
-    if decisions > 2 and (ambient := next((kind for kind in _AMBIENT if kind in effects), None)):
-        yield reading.sign_at("ambient-input", effects[ambient], ambient)
-    yield from _fixed_places(reading, effects)
+def _decisions(code: Reading) -> int:
+    return len(code.chains) + len(code.marks["loop"])
 
 
-def _fixed_places(reading: Reading, effects: dict[str, int]) -> Iterator[RuleMatch]:
-    prefixes: tuple[str, ...] = _FOLDERS if "files" in effects or "a database" in effects else ()
-    prefixes += _ADDRESSES if "the network" in effects or "a database" in effects else ()
-    places = [
-        token for token in reading.vocabulary if token[0] == QUOTE and token[1:].lstrip("f`@$").startswith(prefixes)
-    ]
-    for position in reading.positions(frozenset(places)):
-        if position >= reading.body_start:
-            yield reading.sign_at("hard-wired-io", position)
+def _mixed_jobs(code: Reading, file: FileReading) -> Iterator[Match]:
+    outward = [_KINDS[kind] for kind in code.once(_effects) if kind not in _AMBIENT]
+    if code.span.function and len(outward) > 1 and _decisions(code) > 1:
+        yield at(code, code.span.function, ", ".join(outward[:-1]) + " and " + outward[-1], len(outward))
+
+
+def _ambient_input(code: Reading, file: FileReading) -> Iterator[Match]:
+    for kind, position in code.once(_effects).items():
+        if kind in _AMBIENT and _decisions(code) > 2:
+            yield at_token(code, position, _KINDS[kind])
             return
+
+
+def _hard_wired_io(code: Reading, file: FileReading) -> Iterator[Match]:
+    effects = code.once(_effects)
+    prefixes: tuple[str, ...] = ()
+    if "files" in effects or "database" in effects:
+        prefixes += _FOLDERS
+    if "network" in effects or "database" in effects:
+        prefixes += _ADDRESSES
+    for position in range(code.body_start, len(code.tokens)) if prefixes else ():
+        token = code.tokens[position]
+        if token[0] == QUOTE and token[1:].lstrip("f`@$").startswith(prefixes):
+            yield at_token(code, position)
+            return
+
+
+MIXED_JOBS = Rule(
+    id="mixed-jobs",
+    criterion="modularity",
+    title="Decisions are mixed with several kinds of input and output",
+    problem="{subject} makes decisions and also works with {detail}.",
+    fix="Keep the decisions in a function of plain values, and give each kind of input and output its own.",
+    why="The decisions cannot be tested or reused without all of the input and output around them.",
+    example=Example(
+        "def report(path):\n    for row in open(path):\n        if is_late(row):\n            print(row)\n",
+        "def late_rows(rows):\n    return [row for row in rows if is_late(row)]\n",
+    ),
+    find=_mixed_jobs,
+    needs="function",
+    weight=0.5,
+)
+
+HARD_WIRED_IO = Rule(
+    id="hard-wired-io",
+    criterion="testability",
+    title="A path or an address is written into a function",
+    problem="{subject} is wired to a fixed path or address.",
+    fix="Take it as a parameter or from the settings.",
+    why="Neither a test nor another machine can point the function anywhere else.",
+    example=Example(
+        'def orders():\n    return open("/var/shop/orders")\n', "def orders(path):\n    return open(path)\n"
+    ),
+    find=_hard_wired_io,
+    needs="function",
+    weight=0.5,
+    style=True,
+)
+
+AMBIENT_INPUT = Rule(
+    id="ambient-input",
+    criterion="testability",
+    title="Decisions depend on the clock or the environment",
+    problem="{subject} reads {detail} in the middle of its decisions.",
+    fix="Read it in the caller and pass the value in.",
+    why="A test has to patch the world in order to reach each branch.",
+    example=Example(
+        "def remind(bills):\n    for bill in bills:\n        if bill.paid:\n            continue\n"
+        "        if bill.due < date.today():\n            bill.remind()\n",
+        "def remind(bills, today):\n    for bill in bills:\n        if not bill.paid and bill.due < today:\n"
+        "            bill.remind()\n",
+    ),
+    find=_ambient_input,
+    needs="function",
+    weight=0,
+)

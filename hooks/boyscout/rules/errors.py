@@ -1,141 +1,297 @@
-"""Errors that are caught and then lost."""
+"""Errors that are caught, or come back as values, and are then lost."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
-from boyscout.languages import SCRIPT_LANGUAGES, word_set
-from boyscout.rules.effects import prints_at
-from boyscout.syntax.facts import RuleMatch
-from boyscout.syntax.nodes import field
-from boyscout.syntax.reading import ACCESSORS, Reading
+from boyscout.languages import word_set
+from boyscout.rules.base import Example, Match, Rule, at, at_token
+from boyscout.rules.effects import effect_at
+from boyscout.syntax.nodes import (
+    Chain,
+    field,
+)
+from boyscout.syntax.reading import Reading
 from boyscout.syntax.tokens import QUOTE
 
-_ANY_ERROR = frozenset(
-    ("Exception", "BaseException", "Throwable", "RuntimeException", "StandardError", "exception", "Error", "...")
-)
-_NOTHING = frozenset(("{", "}", "pass", "...", "continue", "next", "then", "Unit"))
-_NO_ANSWER = _NOTHING | {"return", "None", "null", "nil", "nullptr", "NULL", "undefined", "[", "]", "0", QUOTE}
-_ERROR_NAMES = ("err", "error", "e", "rc", "ret", "errno", "status", "is_err", "<")
-_ON_PURPOSE = ("ignore", "expected", "unused", "_")
-_LONGEST_HANDLER = 40
-_FAILED = frozenset(("false", "False", "-", "1"))
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from boyscout.syntax.analysis import FileReading
+
+
+_NOTHING = word_set("{ } pass ... continue next then Unit")
+_NO_ANSWER = _NOTHING | word_set("return None null nil nullptr NULL undefined [ ] 0") | {QUOTE}
+_FAILED = word_set("false False - 1")
+_ERROR_NAMES = word_set("err error e rc ret errno status is_err <")
+_ON_PURPOSE = word_set("ignore ignored expected unused _")
 _PASSES_ON = word_set("raise throw exit abort Exit exitCode exitProcess die reject")
+# A comment made of only these says that an error is ignored, and not why.
 _NO_REASON = word_set(
     """ignore ignored ignoring silently silent swallow skip suppress any all the it this that them just do does nothing
     error errors exception exceptions failure failures fail fails failed if on and we here for now continue keep going
     move bad invalid a an to is no op ok fine something went wrong later handle todo best effort"""
 )
+_LONGEST_HANDLER = 40
+_LONGEST_LINE = 200
+_MOST_FORCED = 2
 
 
-def signs(reading: Reading) -> Iterator[RuleMatch]:
-    for node in reading.marks["catch"]:
-        if check := _handler_check(reading, node):
-            yield reading.sign(check, node)
-    if "Err" in reading.vocabulary:
-        yield from _silent_arms(reading)
-    if "{" in reading.vocabulary:
-        yield from _silent_tests(reading)
-    yield from _silent_callbacks(reading)
+class Fate(Enum):
+    """What becomes of an error."""
+
+    SWALLOWED = auto()
+    HIDDEN = auto()
+    IGNORED = auto()
+    PRINTED = auto()
+    DISCARDED = auto()
+    THROWN_AGAIN = auto()
 
 
-def is_explained(reading: Reading, node: Node) -> bool:
-    """A comment that only says "ignore" gives no reason."""
-    line_end = reading.data.find(b"\n", node.end_byte, node.end_byte + 200)
-    comments = reading.comments_between(node.start_byte, max(line_end, node.end_byte))
-    words = {word.strip(".,:;!()") for comment in comments for word in reading.text(comment).lower().split()}
+def is_explained(code: Reading, node: Node) -> bool:
+    """Whether a comment in a node, or at the end of its last line, gives a reason."""
+    line_end = code.data.find(b"\n", node.end_byte, node.end_byte + _LONGEST_LINE)
+    comments = code.comments_between(node.start_byte, max(line_end, node.end_byte))
+    words = {word.strip(".,:;!()") for comment in comments for word in code.text(comment).lower().split()}
     return sum(map(str.isalpha, words - _NO_REASON)) > 1
 
 
-def _caught(reading: Reading, node: Node, body: Node | None) -> list[str]:
-    start = reading.position(node)
-    return reading.tokens[start + 1 : reading.position(body)] if body else reading.tokens_of(node)[1:]
+def caught_by(code: Reading, handler: Node) -> list[str]:
+    """The tokens that say what a handler catches, and what it calls it."""
+    body = code.syntax.body(handler)
+    return code.tokens[code.position(handler) + 1 : code.position(body)] if body else code.tokens_of(handler)[1:]
 
 
-def _is_broad(reading: Reading, caught: list[str]) -> bool:
-    if reading.syntax.language.name in SCRIPT_LANGUAGES:
+def catches_everything(code: Reading, caught: list[str]) -> bool:
+    if code.language.handlers_catch_everything or not code.language.any_errors.isdisjoint(caught):
         return True
-    return not _ANY_ERROR.isdisjoint(caught) or not any(token[0].isupper() or "_" in token for token in caught)
+    return not any(token[0].isupper() or "_" in token for token in caught)
 
 
-def _handler_check(reading: Reading, node: Node) -> str:
+def fates(code: Reading) -> list[tuple[Node, Fate]]:
+    """Each place in a unit where an error is lost, and how."""
+    found = [(node, _in_handler(code, node)) for node in code.marks["catch"]]
+    if "catch" in code.vocabulary:
+        found += [(node, _in_callback(code, node)) for node in code.marks["lambda"]]
+    if "{" in code.vocabulary:
+        found += [(chain.arms[0].node, _in_test(code, chain)) for chain in code.chains]
+    if code.language.returns_errors:
+        found += _in_results(code)
+    return [(node, fate) for node, fate in found if fate and not is_explained(code, node)]
+
+
+def _in_handler(code: Reading, node: Node) -> Fate | None:
     if node.type == "rescue_modifier":
-        return "quiet-failure" if reading.tokens_of(field(node, "handler")) == ["nil"] else ""
-    body = reading.syntax.body(node)
-    handler, caught = reading.tokens_of(body, _LONGEST_HANDLER), _caught(reading, node, body)
+        return Fate.IGNORED if code.tokens_of(field(node, "handler")) == ["nil"] else None
+    body = code.syntax.body(node)
     if body is None and node.type != "rescue":
-        return ""
-    if _only_rethrows(reading, node, handler, caught):
-        return "needless-handler"
-    check = _broad_check(reading, body, handler) if _is_broad(reading, caught) else _narrow_check(reading, handler)
-    if not check or is_explained(reading, node):
-        return ""
-    return "quiet-failure" if any(token.startswith(_ON_PURPOSE) for token in caught) else check
+        return None
+    handler, caught = code.tokens_of(body, _LONGEST_HANDLER), caught_by(code, node)
+    if _only_throws_again(code, node, handler, caught):
+        return Fate.THROWN_AGAIN
+    if catches_everything(code, caught):
+        fate = _in_broad_handler(code, body, handler)
+    else:
+        fate = Fate.SWALLOWED if _NOTHING.issuperset(handler) and not code.language.may_ignore_named_errors else None
+    return Fate.IGNORED if fate and not _ON_PURPOSE.isdisjoint(caught) else fate
 
 
-def _only_rethrows(reading: Reading, node: Node, handler: list[str], caught: list[str]) -> bool:
+def _only_throws_again(code: Reading, node: Node, handler: list[str], caught: list[str]) -> bool:
     """Before another handler, such a one lets an error past it."""
     said = [token for token in handler if token not in _NOTHING and token not in caught[-1:]]
-    following = node.next_named_sibling
-    return said in (["raise"], ["throw"]) and reading.syntax.role(following) not in ("catch", "else", "comment")
+    following = code.syntax.role(node.next_named_sibling)
+    return said in (["raise"], ["throw"]) and following not in ("catch", "else", "comment")
 
 
-def _broad_check(reading: Reading, body: Node | None, handler: list[str]) -> str:
-    if _NOTHING.issuperset(handler):
-        return "swallowed-error"
-    answer = set(handler[handler.index("=") + 1 :] if "=" in handler[:3] else handler) - _NO_ANSWER
+def _in_broad_handler(code: Reading, body: Node | None, handler: list[str]) -> Fate | None:
+    if body is None or _NOTHING.issuperset(handler):
+        return Fate.SWALLOWED
+    value = handler[handler.index("=") + 1 :] if "=" in handler[:3] else handler
+    answer = set(value) - _NO_ANSWER
     if answer <= _FAILED:
-        return "quiet-failure" if answer else "hidden-failure"
-    return _printing_check(reading, body, handler)
+        return Fate.IGNORED if answer else Fate.HIDDEN
+    if len(handler) == _LONGEST_HANDLER or not _PASSES_ON.isdisjoint(handler):
+        return None
+    if not any(effect_at(code, code.position(body) + offset) == "console" for offset in range(len(handler))):
+        return None
+    returned = set(handler[handler.index("return") :]) - {"return", "}"} if "return" in handler else set()
+    return Fate.HIDDEN if returned and returned <= _NO_ANSWER else Fate.PRINTED
 
 
-def _printing_check(reading: Reading, body: Node | None, handler: list[str]) -> str:
-    if body is None or not _PASSES_ON.isdisjoint(handler) or len(handler) == _LONGEST_HANDLER:
-        return ""
-    start = reading.position(body)
-    if not any(prints_at(reading, start + offset) for offset in range(len(handler))):
-        return ""
-    answer = set(handler[handler.index("return") :]) - {"return", "}"} if "return" in handler else set()
-    return "hidden-failure" if answer and answer <= _NO_ANSWER else "printed-error"
+def _in_callback(code: Reading, node: Node) -> Fate | None:
+    position = code.position(node)
+    is_handler = code.tokens[max(0, position - 2) : position] == [".", "catch"]
+    return Fate.HIDDEN if is_handler and code.tokens_of(field(node, "body"), 3) == ["{", "}"] else None
 
 
-def _narrow_check(reading: Reading, handler: list[str]) -> str:
-    """Asking forgiveness for one named error is an idiom, where no compiler forces a handler on the author."""
-    is_idiom = reading.syntax.language.assignment_declares
-    return "swallowed-error" if _NOTHING.issuperset(handler) and not is_idiom else ""
-
-
-def _silent_arms(reading: Reading) -> Iterator[RuleMatch]:
-    for arm in reading.marks["case"]:
-        pattern, value = reading.tokens_of(field(arm, "pattern"), 3), reading.tokens_of(field(arm, "value"), 3)
-        is_any_error = len(pattern) == 2 and pattern[0] == "Err" and not pattern[1][0].isupper()
-        if is_any_error and {"{", "}"}.issuperset(value) and not is_explained(reading, arm):
-            yield reading.sign("swallowed-error", arm)
-
-
-def _silent_tests(reading: Reading) -> Iterator[RuleMatch]:
+def _in_test(code: Reading, chain: Chain) -> Fate | None:
     """An error value that is tested, and then left alone."""
-    for arm in (chain.arms[0] for chain in reading.chains if len(chain.arms) == 1 and not chain.otherwise):
-        check = _test_check(reading.tokens_of(arm.condition), reading.tokens_of(arm.body, _LONGEST_HANDLER))
-        if check and not is_explained(reading, arm.node):
-            yield reading.sign(check, arm.node)
-
-
-def _test_check(condition: list[str], body: list[str]) -> str:
+    if len(chain.arms) > 1 or chain.otherwise:
+        return None
+    condition, body = code.tokens_of(chain.arms[0].condition), code.tokens_of(chain.arms[0].body, _LONGEST_HANDLER)
     if body == ["{", "}"]:
-        return "swallowed-error" if any(token.lower() in _ERROR_NAMES for token in condition) else ""
+        return None if _ERROR_NAMES.isdisjoint(map(str.lower, condition)) else Fate.SWALLOWED
     # A bare `return` may hand back a named error.
     is_lost = condition == ["err", "!=", "nil"] and body != ["{", "return", "}"] and _NO_ANSWER.issuperset(body)
-    return "quiet-failure" if is_lost else ""
+    return Fate.IGNORED if is_lost else None
 
 
-def _silent_callbacks(reading: Reading) -> Iterator[RuleMatch]:
-    for node in reading.marks["lambda"] if "catch" in reading.vocabulary else ():
-        position = reading.position(node)
-        is_handler = (
-            position > 1 and reading.tokens[position - 1] == "catch" and reading.tokens[position - 2] in ACCESSORS
-        )
-        if is_handler and reading.tokens_of(field(node, "body"), 3) == ["{", "}"] and not is_explained(reading, node):
-            yield reading.sign("hidden-failure", node)
+def _in_results(code: Reading) -> Iterator[tuple[Node, Fate | None]]:
+    for arm in code.marks["case"] if "Err" in code.vocabulary else ():
+        pattern, value = code.tokens_of(field(arm, "pattern"), 3), code.tokens_of(field(arm, "value"), 3)
+        if len(pattern) == 2 and pattern[0] == "Err" and not pattern[1][0].isupper() and _NOTHING.issuperset(value):
+            yield arm, Fate.SWALLOWED
+    if "_" in code.vocabulary:
+        for node in (*code.marks["declare"], *code.marks["assign"]):
+            yield node, _in_blank(code, node)
+    if not code.language.fallible_calls.isdisjoint(code.vocabulary) or "ok" in code.vocabulary:
+        for block in code.marks["block"]:
+            yield from ((node, _in_bare_call(code, node)) for node in block.named_children)
+
+
+def _in_blank(code: Reading, node: Node) -> Fate | None:
+    """By custom a function's last result is its error."""
+    value, targets = field(node, "right", "value"), code.tokens_of(field(node, "left", "pattern"))
+    if value is None or targets[-1:] != ["_"] or (len(targets) > 1 and node.type == "let_declaration"):
+        return None
+    call = value.named_children[0] if value.type == "expression_list" else value
+    if call.type != "call_expression":
+        return Fate.SWALLOWED if code.tokens_of(value, 2) == ["err"] else None
+    return Fate.SWALLOWED if _callee(code, call) in code.language.fallible_calls else Fate.DISCARDED
+
+
+def _in_bare_call(code: Reading, statement: Node) -> Fate | None:
+    call = code.syntax.bare(statement)
+    if call is statement or call.type != "call_expression":
+        return None
+    return Fate.DISCARDED if _callee(code, call) in {"ok", *code.language.fallible_calls} else None
+
+
+def _callee(code: Reading, call: Node) -> str:
+    return code.tokens[code.end_position(field(call, "function") or call) - 1]
+
+
+def _whose_fate_is(wanted: Fate) -> Callable[[Reading, FileReading], list[Match]]:
+    return lambda code, file: [at(code, node) for node, fate in code.once(fates) if fate is wanted]
+
+
+def _forced_values(code: Reading, file: FileReading) -> Iterator[Match]:
+    forced = code.positions(code.language.forcing)
+    if len(forced) > _MOST_FORCED:
+        yield at_token(code, forced[0], size=len(forced))
+
+
+def _handled(handler: str) -> str:
+    return f"def load(path):\n    try:\n        return parse(path)\n    except {handler}\n"
+
+
+_EXPECTED = _handled("FileNotFoundError:\n        return []")
+
+SWALLOWED_ERROR = Rule(
+    id="swallowed-error",
+    criterion="changeability",
+    title="An error is swallowed",
+    problem="{subject} swallows an error without a word.",
+    fix="Handle it, pass it on, or catch only the error that is expected and say why it is safe to ignore.",
+    why="The program goes on as if the step had worked, and the failure shows up later, far from its cause.",
+    example=Example(_handled("Exception:\n        pass"), _EXPECTED),
+    find=_whose_fate_is(Fate.SWALLOWED),
+    needs="block",
+    changes_behaviour=True,
+)
+
+HIDDEN_FAILURE = Rule(
+    id="hidden-failure",
+    criterion="changeability",
+    title="Any error becomes an empty answer",
+    problem="{subject} turns any error into an empty answer.",
+    fix="Catch only the error that is expected, and let the others reach the caller.",
+    why='The caller cannot tell "there is nothing" from "it broke", and even a typo in the code looks like no data.',
+    example=Example(_handled("Exception:\n        return []"), _EXPECTED),
+    find=_whose_fate_is(Fate.HIDDEN),
+    needs="block",
+    style=True,
+    changes_behaviour=True,
+)
+
+QUIET_FAILURE = Rule(
+    id="quiet-failure",
+    criterion="changeability",
+    title="An error is ignored, perhaps on purpose",
+    problem="{subject} ignores an error without saying why.",
+    fix="Say in a comment why that is safe, or handle the error.",
+    why="It may well be right, but the next reader cannot tell which errors were thought of.",
+    example=Example(_handled("Exception:\n        return False"), _EXPECTED),
+    find=_whose_fate_is(Fate.IGNORED),
+    needs="block",
+    weight=0.5,
+    style=True,
+    changes_behaviour=True,
+)
+
+PRINTED_ERROR = Rule(
+    id="printed-error",
+    criterion="changeability",
+    title="An error is only printed",
+    problem="{subject} prints an error instead of handling it.",
+    fix="Pass the error on, or report it through the project's logger.",
+    why="The caller goes on as if the step had worked, and the message lands where nobody may be looking.",
+    example=Example(_handled("Exception as error:\n        print(error)"), _EXPECTED),
+    find=_whose_fate_is(Fate.PRINTED),
+    needs="catch",
+    weight=0.5,
+    style=True,
+    changes_behaviour=True,
+)
+
+DISCARDED_ERROR = Rule(
+    id="discarded-error",
+    criterion="changeability",
+    title="A result that may be an error is discarded",
+    problem="{subject} discards the result of a call that may have failed.",
+    fix="Check it, or say in a comment why the call cannot fail.",
+    why="If the call fails, nothing says so.",
+    example=Example(
+        "fn save(order: Order) {\n    let _ = order.store();\n}\n",
+        "fn save(order: Order) -> Result<()> {\n    order.store()\n}\n",
+        "rs",
+    ),
+    find=_whose_fate_is(Fate.DISCARDED),
+    needs="block",
+    weight=0,
+    changes_behaviour=True,
+)
+
+NEEDLESS_HANDLER = Rule(
+    id="needless-handler",
+    criterion="simplicity",
+    title="A handler only throws the error again",
+    problem="{subject} catches an error only to throw it again.",
+    fix="Remove the handler.",
+    why="It looks like handling, and does nothing.",
+    example=Example(_handled("OSError:\n        raise"), "def load(path):\n    return parse(path)\n"),
+    find=_whose_fate_is(Fate.THROWN_AGAIN),
+    needs="catch",
+    weight=0,
+)
+
+FORCED_VALUES = Rule(
+    id="forced-values",
+    criterion="changeability",
+    title="Several values that may be missing are forced",
+    problem="{subject} forces {size} values that may be missing, and any of them can crash it.",
+    fix="Pass the failure on to the caller.",
+    why="Each one turns a failure that the caller could handle into a crash.",
+    example=Example(
+        "fn port(path: &Path) -> u16 {\n    read(path).unwrap().get(PORT).unwrap().parse().unwrap()\n}\n",
+        "fn port(path: &Path) -> Result<u16> {\n    Ok(read(path)?.get(PORT).context(NO_PORT)?.parse()?)\n}\n",
+        "rs",
+    ),
+    find=_forced_values,
+    needs="function",
+    weight=0.5,
+    style=True,
+    changes_behaviour=True,
+)

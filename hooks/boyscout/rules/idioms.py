@@ -1,94 +1,275 @@
-"""Constructs that a language's own community advises against."""
+"""Constructs that a language's own community advises against. Each language spells them in its `Phrases`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import takewhile
+from typing import TYPE_CHECKING
 
-from boyscout.languages import SCRIPT_LANGUAGES
-from boyscout.syntax.facts import RuleMatch
-from boyscout.syntax.nodes import field, parameter_list
-from boyscout.syntax.reading import Reading
+from boyscout.languages import word_set
+from boyscout.rules.base import Example, Match, Rule, at, at_token
+from boyscout.rules.effects import effect_at
+from boyscout.rules.names import words_of
+from boyscout.syntax.reading import ACCESSORS, Reading
+from boyscout.syntax.tokens import QUOTE
 
-# Runs of tokens, which leave out parentheses, commas and semicolons. The check looks for the first token of each.
-_SCRIPT = {"debugger": "debug-leftover", "eval": "dynamic-code"}
-_TYPED = {**_SCRIPT, "as any": "type-escape", ": any": "type-escape"}
-_BOOLEAN = {"== true": "boolean-comparison", "== false": "boolean-comparison"}
-_PATTERNS = {
-    "python": {
-        "== None": "none-comparison",
-        "!= None": "none-comparison",
-        "== True": "boolean-comparison",
-        "== False": "boolean-comparison",
-        "in range len": "index-loop",
-        "except :": "bare-except",
-        "import *": "wildcard-import",
-        "breakpoint": "debug-leftover",
-        "set_trace": "debug-leftover",
-    },
-    "javascript": _SCRIPT,
-    "typescript": _TYPED,
-    "tsx": _TYPED,
-    "java": _BOOLEAN,
-    "go": _BOOLEAN,
-    "rust": {**_BOOLEAN, "dbg !": "debug-leftover"},
-    "cpp": _BOOLEAN,
-    "ruby": {"binding . pry": "debug-leftover", "byebug": "debug-leftover"},
-    "php": {"var_dump": "debug-leftover", "eval": "dynamic-code"},
-}
-# In a file that keeps to the second token, the first is out of place.
-_HOUSE_STYLES = (("var", ("let", "const"), "legacy-var"), ("==", ("===", "!=="), "loose-equality"))
-_BUILT_INS = ("eval", "breakpoint", "var_dump")
-_BEFORE_A_NAME = (".", "->", "::", "=", "def", "function")
-_NULLS = frozenset(("null", "undefined"))
-_LOOK_AHEAD = 7
+if TYPE_CHECKING:
+    from boyscout.syntax.analysis import FileReading
+
+
+_BEFORE_A_NAME = ACCESSORS | word_set("def function")
+_NULLS = word_set("null undefined")
+_SUPPRESSIONS = ("@ts-ignore", "@ts-nocheck")
 _LOOP_BODY = 200
 _LEAST_HABIT = 3
 
 
-def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, RuleMatch]]:
-    language = readings[0].syntax.language.name if readings else ""
-    patterns = [(pattern.split(), check) for pattern, check in _PATTERNS.get(language, {}).items()]
-    if language in SCRIPT_LANGUAGES:
-        patterns += [([token], check) for token, habit, check in _HOUSE_STYLES if _prefers(readings, habit, token)]
-    for index, reading in enumerate(readings):
-        fitting = [pattern for pattern in patterns if reading.vocabulary.issuperset(pattern[0])]
-        yield from ((index, sign) for tokens, check in fitting for sign in _occurrences(reading, tokens, check))
-        if language == "python" and reading.span.function:
-            yield from ((index, sign) for sign in _mutable_defaults(reading))
+@cache
+def _spelling(phrase: str) -> tuple[list[str], list[int]]:
+    """The tokens of a phrase, and the offsets of those that an opening parenthesis follows."""
+    tokens: list[str] = []
+    calls = []
+    for word in phrase.split():
+        if word == "(":
+            calls.append(len(tokens) - 1)
+        else:
+            tokens.append(word)
+    return tokens, calls
 
 
-def _prefers(readings: Sequence[Reading], habit: tuple[str, ...], stray: str) -> bool:
-    followers = sum(not reading.vocabulary.isdisjoint(habit) for reading in readings)
-    return followers >= _LEAST_HABIT * max(1, sum(stray in reading.vocabulary for reading in readings))
+def occurrences(code: Reading, phrases: tuple[str, ...]) -> list[int]:
+    """Where each of the phrases starts in a unit, unless it is there as a member or is being defined."""
+    found = []
+    for tokens, calls in map(_spelling, phrases):
+        if not code.vocabulary.issuperset(tokens):
+            continue
+        for position in code.positions(frozenset(tokens[:1])):
+            is_spelt = code.tokens[position : position + len(tokens)] == tokens
+            is_own_name = position > 0 and code.tokens[position - 1] in _BEFORE_A_NAME
+            if is_spelt and not is_own_name and all(position + offset in code.called for offset in calls):
+                found.append(position)
+    return found
 
 
-def _occurrences(reading: Reading, pattern: list[str], check: str) -> Iterator[RuleMatch]:
-    for position in reading.positions(frozenset(pattern[:1])):
-        if reading.tokens[position : position + len(pattern)] == pattern and not _is_excused(reading, position):
-            yield reading.sign_at(check, position)
+def _debug_leftover(code: Reading, file: FileReading) -> Iterator[Match]:
+    for position in occurrences(code, code.language.phrases.debugging):
+        if _is_statement(code, position):
+            yield at_token(code, position)
+    if b"DEBUG" in code.data[code.span.nodes[0].start_byte : code.span.nodes[-1].end_byte]:
+        yield from _debug_prints(code)
 
 
-def _is_excused(reading: Reading, position: int) -> bool:
-    token, *after = reading.tokens[position : position + _LOOK_AHEAD]
-    before = reading.tokens[position - 1] if position else ""
-    if token == "in":
-        return not _only_indexes(reading.tokens[position : position + _LOOP_BODY], before, after[2:])
-    if token == ":":
-        return reading.span.function is None
-    if token == "debugger":
-        return not any(each.type == "debugger_statement" for block in reading.marks["block"] for each in block.children)
-    if token in _BUILT_INS:
-        return position not in reading.called or before in _BEFORE_A_NAME
-    return before == "declare" or not _NULLS.isdisjoint(after[:1])
+def _is_statement(code: Reading, position: int) -> bool:
+    """A bare word stops the program only where it stands alone. Elsewhere it is the name of something."""
+    following = code.tokens[position + 1 : position + 2]
+    if code.tokens[position] == "." or position in code.called or following in (["."], ["!"]):
+        return True
+    row = code.row_of(position)
+    opens = code.rows[row] == position or code.tokens[position - 1] == "{"
+    return opens and (code.end_of_row(row) == position + 1 or following == ["}"])
 
 
-def _only_indexes(loop: list[str], index: str, bound: list[str]) -> bool:
-    """Whether a loop over `range(len(items))` does no arithmetic on the length, and then takes `items[index]`."""
-    code = " ".join(loop)
-    return {"-", "+", "//"}.isdisjoint(bound) and any(f"{name} [ {index} ]" in code for name in bound)
+def _debug_prints(code: Reading) -> Iterator[Match]:
+    """Printing that calls itself debugging, with no switch to turn it off."""
+    if any("debug" in words_of(token) for token in code.vocabulary if token[0] != QUOTE):
+        return
+    for position, token in enumerate(code.tokens):
+        is_label = token[0] == QUOTE and token.lstrip('"f`$[').startswith("DEBUG")
+        if is_label and any(effect_at(code, before) == "console" for before in range(max(0, position - 2), position)):
+            yield at_token(code, position)
 
 
-def _mutable_defaults(reading: Reading) -> Iterator[RuleMatch]:
-    for listed in filter(None, map(parameter_list, reading.marks["function"])):
-        values = filter(None, (field(parameter, "value") for parameter in listed.named_children))
-        yield from (reading.sign("mutable-default", value) for value in values if value.type in ("list", "dictionary"))
+def _dynamic_code(code: Reading, file: FileReading) -> list[Match]:
+    return [at_token(code, position) for position in occurrences(code, code.language.phrases.dynamic_code)]
+
+
+def _type_escape(code: Reading, file: FileReading) -> Iterator[Match]:
+    phrases = code.language.phrases.type_escape
+    for position in occurrences(code, phrases):
+        yield at_token(code, position)
+    for comment in code.comments if phrases else ():
+        if code.text(comment).strip("/* ") in _SUPPRESSIONS:
+            yield at(code, comment)
+
+
+def _tested(code: Reading, phrases: tuple[str, ...]) -> Iterator[Match]:
+    """Only in a condition is a comparison surely a test. Elsewhere it may build a query or a mask."""
+    for position in occurrences(code, phrases):
+        conditions = (arm.condition for chain in code.chains for arm in chain.arms)
+        for condition in conditions:
+            before = code.data[condition.start_byte : code.starts[position]]
+            is_nested = before.count(b"(") + before.count(b"[") > before.count(b")") + before.count(b"]")
+            if condition.start_byte <= code.starts[position] < condition.end_byte and not is_nested:
+                yield at_token(code, position)
+
+
+def _index_loop(code: Reading, file: FileReading) -> Iterator[Match]:
+    """A loop over `range(len(items))` that does no arithmetic on the length, and then takes `items[index]`."""
+    for position in occurrences(code, code.language.phrases.index_loop):
+        index, loop = code.tokens[position - 1], code.tokens[position : position + _LOOP_BODY]
+        bound = list(takewhile(":".__ne__, loop[3:]))
+        if {"-", "+", "//"}.isdisjoint(bound) and " ".join([*bound, "[", index, "]"]) in " ".join(loop):
+            yield at_token(code, position)
+
+
+def _bare_except(code: Reading, file: FileReading) -> list[Match]:
+    return [at_token(code, position) for position in occurrences(code, code.language.phrases.bare_handler)]
+
+
+def _wildcard_import(code: Reading, file: FileReading) -> list[Match]:
+    return [at_token(code, position) for position in occurrences(code, code.language.phrases.wildcard_import)]
+
+
+def _out_of_place(code: Reading, file: FileReading, phrases: tuple[str, ...], habit: str) -> Iterator[Match]:
+    """Uses of an older word in a file that keeps to the newer ones."""
+    for position in occurrences(code, phrases):
+        if code.tokens[position - 1] == "declare" or not _NULLS.isdisjoint(code.tokens[position + 1 : position + 2]):
+            continue
+        users = file.once(_users)
+        if max(users[word] for word in habit.split()) >= _LEAST_HABIT * users[code.tokens[position]]:
+            yield at_token(code, position)
+
+
+def _users(file: FileReading) -> Counter[str]:
+    """How many units use each word."""
+    return Counter(word for code in file.readings for word in code.vocabulary)
+
+
+DEBUG_LEFTOVER = Rule(
+    id="debug-leftover",
+    criterion="idiom",
+    title="A debugging aid is left in",
+    problem="A debugging aid is left in {subject}.",
+    fix="Remove it.",
+    why="It stops the program, or clutters its output, for everyone who runs it.",
+    example=Example(
+        "def total(order):\n    breakpoint()\n    return order.sum()\n", "def total(order):\n    return order.sum()\n"
+    ),
+    find=_debug_leftover,
+    in_tests=True,
+    changes_behaviour=True,
+)
+
+DYNAMIC_CODE = Rule(
+    id="dynamic-code",
+    criterion="changeability",
+    title="Text is run as code",
+    problem="{subject} runs text as code.",
+    fix="Parse the data, or look the function up in a table.",
+    why="No tool can follow what it does, and whoever controls the text controls the program.",
+    example=Example("const order = eval(text);\n", "const order = JSON.parse(text);\n", "js"),
+    find=_dynamic_code,
+    needs="arguments",
+    weight=0,
+    changes_behaviour=True,
+)
+
+TYPE_ESCAPE = Rule(
+    id="type-escape",
+    criterion="changeability",
+    title="The type checker is switched off",
+    problem="{subject} switches the type checker off.",
+    fix="Give the value its real type, or narrow it from `unknown`.",
+    why="Everything that is done with the value goes unchecked.",
+    example=Example("const order = body as any;\n", "const order = body as Order;\n", "ts"),
+    find=_type_escape,
+    weight=0.5,
+    style=True,
+)
+
+NONE_COMPARISON = Rule(
+    id="none-comparison",
+    criterion="idiom",
+    title="None is compared by value",
+    problem="{subject} compares with None by value.",
+    fix="Use `is` or `is not`.",
+    why="A class can redefine `==`, and `is` says what is meant.",
+    example=Example("if order == None:\n    stop()\n", "if order is None:\n    stop()\n"),
+    find=lambda code, file: _tested(code, code.language.phrases.null_comparison),
+    needs="if",
+    weight=0,
+)
+
+BOOLEAN_COMPARISON = Rule(
+    id="boolean-comparison",
+    criterion="idiom",
+    title="A value is compared with true or false",
+    problem="{subject} compares a value with true or false.",
+    fix="Test the value itself.",
+    why="The comparison only repeats the value.",
+    example=Example("if order.paid == True:\n    ship()\n", "if order.paid:\n    ship()\n"),
+    find=lambda code, file: _tested(code, code.language.phrases.boolean_comparison),
+    needs="if",
+    weight=0,
+)
+
+INDEX_LOOP = Rule(
+    id="index-loop",
+    criterion="idiom",
+    title="A loop counts through a list to take its items",
+    problem="{subject} loops over `range(len(...))`.",
+    fix="Loop over the items, or use `enumerate`.",
+    why="The index is one more thing to follow, and is only used to get the item.",
+    example=Example("for i in range(len(lines)):\n    pick(lines[i])\n", "for line in lines:\n    pick(line)\n"),
+    find=_index_loop,
+    needs="loop",
+    weight=0,
+)
+
+BARE_EXCEPT = Rule(
+    id="bare-except",
+    criterion="idiom",
+    title="A handler names no error",
+    problem="A bare `except` in {subject} also catches Ctrl-C.",
+    fix="Name the errors to catch.",
+    why="It also catches the requests to stop the program.",
+    example=Example("try:\n    ship()\nexcept:\n    retry()\n", "try:\n    ship()\nexcept OSError:\n    retry()\n"),
+    find=_bare_except,
+    needs="catch",
+    weight=0,
+    changes_behaviour=True,
+)
+
+WILDCARD_IMPORT = Rule(
+    id="wildcard-import",
+    criterion="idiom",
+    title="Everything is imported from a module",
+    problem="A wildcard import hides where names come from.",
+    fix="Import the names that are used.",
+    why="Neither a reader nor a tool can tell which module a name belongs to.",
+    example=Example("from shop import *\n", "from shop import Order\n"),
+    find=_wildcard_import,
+    needs="import",
+    weight=0,
+)
+
+_MODERN = "const a = p === 1;\nconst b = p === 2;\nconst c = p === 3;\n"
+
+LEGACY_VAR = Rule(
+    id="legacy-var",
+    criterion="idiom",
+    title="`var` stands in a file of `let` and `const`",
+    problem="{subject} uses `var` in a file of `let` and `const`.",
+    fix="Use `const` or `let`.",
+    why="A `var` is visible outside its block, unlike the variables around it.",
+    example=Example(_MODERN + "var d = 4;\n", _MODERN + "const d = 4;\n", "js"),
+    find=lambda code, file: _out_of_place(code, file, code.language.phrases.legacy_declaration, "let const"),
+    needs="declare",
+    weight=0,
+)
+
+LOOSE_EQUALITY = Rule(
+    id="loose-equality",
+    criterion="idiom",
+    title="`==` stands in a file of `===`",
+    problem="{subject} uses `==` in a file of `===`.",
+    fix="Use `===`.",
+    why="`==` converts its operands first, and a reader has to wonder whether that was meant.",
+    example=Example(_MODERN + "const d = p == 4;\n", _MODERN + "const d = p === 4;\n", "js"),
+    find=lambda code, file: _out_of_place(code, file, code.language.phrases.loose_equality, "=== !=="),
+    needs="binary",
+    weight=0,
+    changes_behaviour=True,
+)

@@ -1,15 +1,22 @@
-"""Values that logic depends on, written out again and again instead of named."""
+"""Values that logic depends on, written out instead of named."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
-from boyscout.redact import SECRET_WORDS
-from boyscout.syntax.facts import RuleMatch
+from boyscout.languages import word_set
+from boyscout.rules.base import REPEATS, Example, Limits, Match, Rewriting, Rule, Site, at_token
+from boyscout.rules.names import words_of
 from boyscout.syntax.reading import Reading
 from boyscout.syntax.tokens import QUOTE
+
+if TYPE_CHECKING:
+    from boyscout.syntax.analysis import FileReading
+
 
 _PLAIN_NUMBERS = frozenset((*range(11), 12, 16, 24, 32, 60, 64, 100, 128, 255, 256, 1000, 1024, 0.5))
 _HTTP_STATUSES = frozenset((200, 201, 204, 301, 302, 304, 400, 401, 403, 404, 405, 500))
@@ -21,52 +28,49 @@ _OPERATORS = frozenset(
 _LONGEST_DECLARATION = 100
 _LONGEST_SUM = 4
 _SMALL_NUMBERS = frozenset("123456789")
-_KINDS_OF_THING = ("status", "state", "type", "kind", "mode", "role", "tier", "category")
+_KINDS_OF_THING = word_set("status state type kind mode role tier category")
 _MOST_SHOWN = 6
 _SHORTEST_STRING = 4
-_LONGEST_SHOWN = 40
-_NEAR = 4
+_CONSTANT = r"""(?m)\b(\w+)(?:: ?[\w&' ]+| \w+)? = (?:["']([^"'\n]{4,})["']|(\d[\d_.]*))[;,]?$"""
 
 
-def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, RuleMatch]]:
-    uses = {index: _magic_positions(each) for index, each in enumerate(readings) if each.span.function}
-    totals = Counter(readings[index].tokens[position] for index, positions in uses.items() for position in positions)
-    secrets = {each for index, positions in uses.items() for each in _secrets(readings[index].tokens, positions)}
-    for index, positions in uses.items():
-        reading = readings[index]
-        firsts = {reading.tokens[position]: position for position in reversed(positions)}
-        repeated = ((token, position) for token, position in firsts.items() if totals[token] > 1)
-        for token, at in repeated:
-            shown = "the value on this line" if token in secrets else token + (QUOTE if token[0] == QUOTE else "")
-            yield index, reading.sign_at("magic-value", at, shown, totals[token])
-        yield from ((index, sign) for sign in _numbers(reading, positions))
-    blocks = ((index, reading) for index, reading in enumerate(readings) if reading.span.kind == "block")
-    yield from ((index, sign) for index, reading in blocks for sign in _constants(reading))
+def _totals(file: FileReading) -> Counter[str]:
+    functions = (code for code in file.readings if code.span.function)
+    return Counter(code.tokens[position] for code in functions for position in code.once(_magic_positions))
 
 
-def _numbers(reading: Reading, magic: list[int]) -> Iterator[RuleMatch]:
-    tokens = reading.tokens
-    assigned = Counter(tokens[at - 2] for at in magic if tokens[at - 1] == "=")
+def _magic_value(code: Reading, file: FileReading) -> Iterator[Match]:
+    firsts = {code.tokens[position]: position for position in reversed(code.once(_magic_positions))}
+    for token, position in firsts.items():
+        if (count := file.once(_totals)[token]) > 1:
+            yield at_token(code, position, token + QUOTE if token[0] == QUOTE else token, count)
+
+
+def _magic_numbers(code: Reading, file: FileReading) -> Iterator[Match]:
+    tokens, magic = code.tokens, code.once(_magic_positions)
+    positions = [position for position in magic if _is_operand(tokens, position)]
+    assigned = [position for position in magic if tokens[position - 1] == "="]
+    names = Counter(tokens[position - 2] for position in assigned)
     # A variable that is given one number names it. One that is given several names none of them.
-    chosen = (
-        at for at in magic if tokens[at - 1] == "=" and assigned[tokens[at - 2]] > 1 and _is_bound(reading, at - 2)
-    )
-    positions = [*chosen, *_codes(reading), *(at for at in magic if _is_operand(tokens, at))]
-    if numbers := sorted({tokens[at] for at in positions}):
-        yield reading.sign_at("magic-numbers", min(positions), ", ".join(numbers[:_MOST_SHOWN]), len(numbers))
+    positions += [
+        position for position in assigned if names[tokens[position - 2]] > 1 and _is_bound(code, position - 2)
+    ]
+    positions += _codes(code)
+    if numbers := sorted({tokens[position] for position in positions}):
+        yield at_token(code, min(positions), ", ".join(numbers[:_MOST_SHOWN]), len(numbers))
 
 
-def _is_bound(reading: Reading, position: int) -> bool:
+def _is_bound(code: Reading, position: int) -> bool:
     """Whether a name is the target of an assignment, and not the label of an argument."""
-    return any(node.start_byte == reading.starts[position] for node in reading.marks["assign"][:_LONGEST_DECLARATION])
+    return any(node.start_byte == code.starts[position] for node in code.marks["assign"][:_LONGEST_DECLARATION])
 
 
-def _codes(reading: Reading) -> Iterator[int]:
+def _codes(code: Reading) -> Iterator[int]:
     """Even a small number needs a name where it stands for a kind of thing."""
-    tokens = reading.tokens
-    for at in reading.positions(_SMALL_NUMBERS) if reading.marks["binary"] else ():
-        if tokens[at - 1] in _EQUALITY and tokens[at - 2].lower().endswith(_KINDS_OF_THING):
-            yield at
+    tokens = code.tokens
+    for position in code.positions(_SMALL_NUMBERS):
+        if tokens[position - 1] in _EQUALITY and not _KINDS_OF_THING.isdisjoint(words_of(tokens[position - 2])[-1:]):
+            yield position
 
 
 def _is_operand(tokens: list[str], position: int) -> bool:
@@ -78,27 +82,9 @@ def _is_operand(tokens: list[str], position: int) -> bool:
 
 
 def _meets_a_name(tokens: list[str], way: range) -> bool:
-    operators = takewhile(lambda at: tokens[at] in _OPERATORS, way)
-    beyond = (tokens[at + way.step // 2] for at in operators)
+    operators = takewhile(lambda position: tokens[position] in _OPERATORS, way)
+    beyond = (tokens[position + way.step // 2] for position in operators)
     return any(token[0].isalpha() or token[0] in "_$@]" for token in beyond if token != "return")
-
-
-def _constants(reading: Reading) -> Iterator[RuleMatch]:
-    """Each name that is given one literal, as the name, a space and the literal."""
-    tokens = reading.tokens if len(reading.tokens) < _LONGEST_DECLARATION else []
-    for position in reading.positions(frozenset("=")) if tokens else ():
-        name, value, following = tokens[position - 1], *[*tokens[position + 1 : position + 3], "", ""][:2]
-        name = next((token for token in reversed(tokens[:position][-4:]) if token.isupper()), name)
-        if value and following not in _OPERATORS and (_is_magic_string(value) or _is_magic_number(value)):
-            yield reading.sign_at("constant", position, f"{name} {value.lstrip(QUOTE)}")
-
-
-def _secrets(tokens: list[str], positions: list[int]) -> Iterator[str]:
-    """Values that must not be quoted alone: masking knows a secret by the name beside it, or by all of its length."""
-    for at in positions:
-        beside = " ".join(tokens[max(0, at - _NEAR) : at]).lower()
-        if len(tokens[at]) > _LONGEST_SHOWN or any(word in beside for word in SECRET_WORDS):
-            yield tokens[at]
 
 
 def _is_magic_number(token: str) -> bool:
@@ -113,11 +99,82 @@ def _is_magic_string(token: str) -> bool:
     return token[0] == QUOTE and len(token) > _SHORTEST_STRING and token[1:] not in _TYPE_NAMES
 
 
-def _magic_positions(reading: Reading) -> list[int]:
+def _magic_positions(code: Reading) -> list[int]:
     """A function without decisions or arithmetic holds data, where values repeat by nature."""
-    if not reading.marks["binary"] and "equals" not in reading.vocabulary:
+    if not code.marks["binary"] and "equals" not in code.vocabulary:
         return []
-    numbers = frozenset(token for token in reading.vocabulary if token[0].isdigit() and _is_magic_number(token))
-    compared = (position + 1 for position in reading.positions(frozenset(_EQUALITY)))
-    strings = [position for position in compared if any(map(_is_magic_string, reading.tokens[position : position + 1]))]
-    return [position for position in reading.positions(numbers) if position >= reading.body_start] + strings
+    numbers = frozenset(token for token in code.vocabulary if token[0].isdigit() and _is_magic_number(token))
+    compared = (position + 1 for position in code.positions(frozenset(_EQUALITY)))
+    strings = [position for position in compared if any(map(_is_magic_string, code.tokens[position : position + 1]))]
+    return [position for position in code.positions(numbers) if position >= code.body_start] + strings
+
+
+def _unnamed_constants(change: Rewriting) -> Iterator[tuple[Site, Match]]:
+    for old, new in change.edited.items():
+        lost = set(re.findall(r"\w+", old.text)).difference(re.findall(r"\w+", new.text))
+        for name, value in _constants(old, lost):
+            if _count(value, new.text) > _count(value, old.text):
+                line = new.text.count("\n", 0, new.text.index(value))
+                yield new, Match(line, line, name)
+
+
+def _constants(site: Site, names: set[str]) -> Iterator[tuple[str, str]]:
+    """Those of the names that the file, outside its functions, gives one literal."""
+    outline = site.outline
+    for unit in outline.units if names else ():
+        declarations = outline.text_of(unit) if unit.kind == "block" else ""
+        if not any(name in declarations for name in names):
+            continue
+        for name, string, number in re.findall(_CONSTANT, declarations):
+            if name in names and (string or _is_magic_number(number)):
+                yield name, string or number
+
+
+def _count(value: str, code: str) -> int:
+    before, after = (r"(?<![\w.])", r"(?![\w.])") if value[:1].isdigit() else ("[\"']", "[\"']")
+    return len(re.findall(before + re.escape(value) + after, code))
+
+
+_NAMED = "LATE_DAYS = 45\n\n\ndef is_late(bill):\n    return bill.age > LATE_DAYS\n"
+
+MAGIC_VALUE = Rule(
+    id="magic-value",
+    criterion="changeability",
+    title="One unnamed value stands in several places",
+    problem="{detail} is written out {size} times in this file's logic.",
+    fix="Give it a name, as one constant.",
+    why="When the value changes, every use must be found, and nothing says which uses mean the same thing.",
+    example=Example("def fee(bill):\n    return (bill.age - 45) * bill.rate / 45 if bill.age > 45 else 0\n", _NAMED),
+    find=_magic_value,
+    needs="function",
+    limits=REPEATS,
+    weight=0.5,
+    once=True,
+)
+
+MAGIC_NUMBERS = Rule(
+    id="magic-numbers",
+    criterion="changeability",
+    title="A function computes with several unnamed numbers",
+    problem="{subject} computes with unnamed numbers: {detail}.",
+    fix="Give each a name that says what it stands for.",
+    why="Nothing says where the numbers come from, or what else must change with them.",
+    example=Example(
+        "def postage(weight):\n    return weight * 1.35 + 12.99 if weight > 31.5 else FLAT\n",
+        "def postage(weight):\n    return weight * PER_KILO + FREIGHT_FEE if weight > HEAVY else FLAT\n",
+    ),
+    find=_magic_numbers,
+    needs="function",
+    limits=Limits("numbers", 2, nit=0, major=20, step=2, growth=2),
+)
+
+UNNAMED_CONSTANT = Rule(
+    id="unnamed-constant",
+    criterion="changeability",
+    title="A constant gave way to its value",
+    problem="{subject} writes out the value of `{detail}`, which it used to call by name.",
+    fix="Use the named constant.",
+    why="The name said what the value is for, and kept it in one place.",
+    example=Example("def is_late(bill):\n    return bill.age > 45\n", _NAMED),
+    compare=_unnamed_constants,
+)

@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
-from boyscout.syntax.facts import RuleMatch
-from boyscout.syntax.nodes import name_of, parameter_list
+from boyscout.languages import word_set
+from boyscout.rules.base import Example, Limits, Match, Rule, at, at_token
+from boyscout.syntax.nodes import (
+    name_of,
+    parameter_list,
+)
 from boyscout.syntax.reading import Reading
 
-_EMPTY_WORDS = frozenset(
-    ("foo", "baz", "stuff", "thing", "things", "asdf", "blah", "dostuff", "doit", "dothing", "myvar")
-)
-_NUMBERED_WORDS = frozenset(("tmp", "temp", "data", "var", "val", "res", "result", "flag", "func", "helper", "thing"))
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from boyscout.syntax.analysis import FileReading
+
+
+_PLACEHOLDERS = word_set("foo baz stuff thing things asdf blah")
+_FILLERS = word_set("do my it")
+_NUMBERED_WORDS = word_set("tmp temp data var val res result flag func helper thing")
 _CUSTOMARY_LETTERS = frozenset("ijkxyz_")
 _LEAST_CUSTOM = 3
 _SHARE_OF_STRAYS = 3
+_MOST_SHOWN = 4
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a name, in lower case, whether underscores or capitals part them."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
 
 
 def _casing(name: str) -> str:
@@ -29,48 +45,111 @@ def _casing(name: str) -> str:
     return "" if "_" in core else "camel"
 
 
-def _defined(reading: Reading) -> dict[str, Node]:
+def _defined(code: Reading) -> dict[str, Node]:
     """The names that a function's author chose. A method's may be dictated by what it overrides."""
-    function = reading.span.function
+    function = code.span.function
     if function is None:
         return {}
-    own = {name_of(function): function} if not reading.span.owner or reading.syntax.language.casing == "camel" else {}
-    plain = ((name, node) for name, node in reading.bindings if name.lstrip("$").isidentifier())
-    return {**dict(reversed(list(plain))), **own}
+    names: dict[str, Node] = {}
+    for name, node in code.bindings:
+        if name.lstrip("$").isidentifier():
+            names.setdefault(name, node)
+    if not code.span.owner or code.language.casing == "camel":
+        names[name_of(function)] = function
+    return names
 
 
-def signs(readings: Sequence[Reading]) -> Iterator[tuple[int, RuleMatch]]:
-    defined = [_defined(reading) for reading in readings]
-    custom = Counter(_casing(name) for names in defined for name in names)
-    for index, (reading, names) in enumerate(zip(readings, defined, strict=True)):
-        if stray := next((name for name in names if _is_stray(name, custom, reading)), None):
-            yield index, reading.sign("naming-style", names[stray], stray)
-        if vague := sorted(filter(_is_vague, names)):
-            yield index, reading.sign("vague-name", names[vague[0]], ", ".join(vague[:4]))
-        if len(letters := _letters(reading, names)) > 1:
-            yield index, reading.sign_at("cryptic-names", reading.body_start, ", ".join(letters), len(letters))
+def _casings(file: FileReading) -> Counter[str]:
+    return Counter(_casing(name) for code in file.readings for name in code.once(_defined))
 
 
-def _letters(reading: Reading, variables: Iterable[str]) -> list[str]:
-    function = reading.span.function
-    short = {name for name in reading.vocabulary if len(name.lstrip("$")) == 1 and name.islower()}
-    if len(short) <= 1 or function is None:
-        return []
-    chosen = short.intersection([*variables, *reading.tokens_of(parameter_list(function))])
-    return sorted(name for name in chosen if name[-1] not in _CUSTOMARY_LETTERS)
+def _naming_style(code: Reading, file: FileReading) -> Iterator[Match]:
+    for name, node in code.once(_defined).items():
+        casing = _casing(name)
+        if casing and casing != code.language.casing and _is_stray(casing, file):
+            yield at(code, node, name)
+            return
 
 
-def _is_stray(name: str, custom: Counter[str], reading: Reading) -> bool:
-    casing = _casing(name)
-    if not casing:
-        return False
+def _is_stray(casing: str, file: FileReading) -> bool:
+    custom = file.once(_casings)
     others = custom["camel" if casing == "snake" else "snake"]
-    if reading.syntax.language.casing:
-        return casing != reading.syntax.language.casing and others >= custom[casing]
-    return others >= _LEAST_CUSTOM and others >= _SHARE_OF_STRAYS * custom[casing]
+    if file.language.casing:
+        return others >= custom[casing]
+    return others >= max(_LEAST_CUSTOM, _SHARE_OF_STRAYS * custom[casing])
 
 
+@lru_cache(maxsize=10_000)
 def _is_vague(name: str) -> bool:
-    plain = name.lstrip("$").lower().replace("_", "")
-    stem = plain.rstrip("0123456789")
-    return stem in _EMPTY_WORDS or (stem in _NUMBERED_WORDS and len(plain) == len(stem) + 1)
+    words = words_of(name)
+    if len(words) == 2 and words[0] in _NUMBERED_WORDS and words[1].isdigit():
+        return len(words[1]) == 1
+    said = {word for word in words if not word.isdigit()} - _FILLERS
+    return bool(said) and said <= _PLACEHOLDERS
+
+
+def _vague_names(code: Reading, file: FileReading) -> Iterator[Match]:
+    names = code.once(_defined)
+    if vague := sorted(filter(_is_vague, names)):
+        yield at(code, names[vague[0]], ", ".join(vague[:_MOST_SHOWN]))
+
+
+def _cryptic_names(code: Reading, file: FileReading) -> Iterator[Match]:
+    short = {name for name in code.names if len(name.lstrip("$")) == 1 and name.islower()}
+    if len(short) <= 1 or code.span.function is None:
+        return
+    chosen = short.intersection([*code.once(_defined), *code.tokens_of(parameter_list(code.span.function))])
+    letters = sorted(name for name in chosen if name[-1] not in _CUSTOMARY_LETTERS)
+    if len(letters) > 1:
+        yield at_token(code, code.body_start, ", ".join(letters), len(letters))
+
+
+VAGUE_NAME = Rule(
+    id="vague-name",
+    criterion="readability",
+    title="A name is only a placeholder",
+    problem="{subject} uses names that say nothing: {detail}.",
+    fix="Name each for what it holds or does.",
+    why="The reader has to trace where the value came from in order to learn what it is.",
+    example=Example(
+        "def due(data):\n    data2 = unpaid(data)\n    return sum(data2)\n",
+        "def due(bills):\n    open_bills = unpaid(bills)\n    return sum(open_bills)\n",
+    ),
+    find=_vague_names,
+    needs="function",
+    weight=0.5,
+)
+
+CRYPTIC_NAMES = Rule(
+    id="cryptic-names",
+    criterion="readability",
+    title="A function has many one-letter variables",
+    problem="{subject} has {size} one-letter variables: {detail}.",
+    fix="Name each for what it holds.",
+    why="One or two letters can be kept in mind. Five have to be looked up.",
+    example=Example(
+        "def total(p, q, d, t):\n    n = p * q - d\n    return n + n * t\n",
+        "def total(price, count, discount, tax):\n    net = price * count - discount\n    return net + net * tax\n",
+    ),
+    find=_cryptic_names,
+    needs="function",
+    limits=Limits("letters", 4),
+    weight=0.5,
+    style=True,
+)
+
+NAMING_STYLE = Rule(
+    id="naming-style",
+    criterion="idiom",
+    title="A name is cased unlike its neighbours",
+    problem="`{detail}` is not spelt like the names around it.",
+    fix="Use the casing that the rest of the file uses.",
+    why="With two conventions in a file, nobody can guess how a name is spelt.",
+    example=Example(
+        "def order_size(order):\n    lineCount = len(order)\n    return lineCount\n",
+        "def order_size(order):\n    line_count = len(order)\n    return line_count\n",
+    ),
+    find=_naming_style,
+    needs="function",
+    weight=0,
+)

@@ -2,98 +2,117 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import cast
 
-from boyscout.rules import (
-    booleans,
-    bugs,
-    comments,
-    conditions,
-    effects,
-    errors,
-    flow,
-    idioms,
-    imports,
-    layers,
-    literals,
-    names,
-    results,
-    state,
-    unused_variable,
-)
-from boyscout.syntax.facts import LITERAL, VARIABLE, Facts, RuleMatch, letter
-from boyscout.syntax.nodes import Syntax
+from tree_sitter import Node
+
+from boyscout.syntax.facts import LITERAL, VARIABLE, Facts, letter
+from boyscout.syntax.nodes import Syntax, first_row, last_row
+from boyscout.syntax.outline import Unit
 from boyscout.syntax.parse import parsed
-from boyscout.syntax.reading import ACCESSORS, Reading
+from boyscout.syntax.reading import ACCESSORS, Derived, Reading
 from boyscout.syntax.tokens import QUOTE
-from boyscout.syntax.units import Span, split
+from boyscout.syntax.units import split
 from boyscout.values import Source, Unjudgeable
 
 MAX_TOKENS = 30_000
 _MAX_TOKENS_A_LINE = 2000
-_CODE_CHECKS = [
-    module.signs for module in (flow, conditions, booleans, errors, results, effects, unused_variable, bugs)
-]
-_FILE_CHECKS = (state.signs, literals.signs, names.signs, idioms.signs, flow.large_classes)
 _TEST_MARKS = frozenset(("test", "Test", "bench"))
+
+
+class FileReading:
+    """The units of one version of a file. A reading may be shared with another version that has the same unit."""
+
+    def __init__(self, source: Source, syntax: Syntax, data: bytes, units: dict[Unit, Reading]) -> None:
+        self.source, self.language, self.data, self.units = source, syntax.language, data, units
+        self.readings = list(units.values())
+        self._derived: dict[object, object] = {}
+
+    def once(self, derive: Callable[[FileReading], Derived]) -> Derived:
+        """Work something out from the whole file the first time, and remember it for its other units."""
+        if derive not in self._derived:
+            self._derived[derive] = derive(self)
+        return cast("Derived", self._derived[derive])
 
 
 class Analyser:
     """Reads versions of a file, and each piece of code that they share only once."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[Syntax, str, bytes], tuple[Reading, Facts]] = {}
+        self._known: dict[tuple[Syntax, str, bytes], Reading] = {}
         self._letter = cache(letter)
 
-    def rows(self, source: Source) -> list[Any]:
-        """Each unit with its facts, as plain values."""
+    def read(self, source: Source) -> FileReading:
         tree, syntax = parsed(source)
         data = source.text.encode()
-        spans = split(tree.root_node, syntax)
-        known = [self._read(span, syntax, data) for span in spans]
-        signs = [list(facts.signs) for _, facts in known]
-        for index, sign in _file_signs([reading for reading, _ in known], data):
-            signs[index].append(sign)
-        return [
-            (tuple(reading.unit(span)), ([tuple(sign) for sign in own if facts.sound], *facts[1:]))
-            for span, (reading, facts), own in zip(spans, known, signs, strict=True)
-        ]
+        units = {}
+        for span in split(tree.root_node, syntax):
+            key = (syntax, span.name, data[span.nodes[0].start_byte : span.nodes[-1].end_byte])
+            if key not in self._known:
+                self._known[key] = Reading(span, syntax, data)
+            units[self._known[key].unit(span)] = self._known[key]
+        return FileReading(source, syntax, data, units)
 
-    def _read(self, span: Span, syntax: Syntax, data: bytes) -> tuple[Reading, Facts]:
-        key = (syntax, span.name, data[span.nodes[0].start_byte : span.nodes[-1].end_byte])
-        if key not in self._known:
-            reading = Reading(span, syntax, data)
-            self._known[key] = reading, self._facts(reading)
-        return self._known[key]
+    def facts(self, file: FileReading) -> dict[Unit, Facts]:
+        return {unit: reading.once(self._facts) for unit, reading in file.units.items()}
 
     def _facts(self, reading: Reading) -> Facts:
         marks, size, sound = reading.marks, len(reading.tokens), reading.sound
-        signs = comments.signs(reading) if reading.comments else []
         if not sound or not (reading.span.function or marks["block"] or marks["lambda"]):
-            return Facts(signs, "", "", [], size, sound, _is_test(reading))
+            return Facts("", "", [], [], size, sound, is_test(reading))
         _refuse_if_inhuman(reading)
-        signs += [sign for check in _CODE_CHECKS for sign in check(reading)]
-        return Facts(signs, *self._spell(reading), size, sound, _is_test(reading))
+        words, shape = self._spell(reading)
+        # Signatures repeat for good reasons, so they are left out.
+        kept = _without_data(reading, words, shape)
+        return Facts(
+            "".join([words[position] for position in kept]),
+            "".join([shape[position] for position in kept]),
+            [bisect_left(kept, row) for row in reading.rows],
+            [bisect_left(kept, start) for start in _statement_starts(reading)],
+            size,
+            sound,
+            is_test(reading),
+        )
 
-    def _spell(self, reading: Reading) -> tuple[str, str, list[int]]:
-        """The words and the shape of a body. Signatures repeat for good reasons, so they are left out."""
-        tokens, start = reading.tokens, reading.body_start
+    def _spell(self, reading: Reading) -> tuple[list[str], list[str]]:
+        tokens = reading.tokens
         words = list(map(self._letter, tokens))
         shape = list(map(_blanks(reading).get, tokens, words))
         members = [position + 1 for position, token in enumerate(tokens[:-1]) if token in ACCESSORS]
         for position in (*members, *reading.called):
             shape[position] = words[position]
-        return "".join(words[start:]), "".join(shape[start:]), [max(0, row - start) for row in reading.rows]
+        return words, shape
 
 
-def _file_signs(readings: Sequence[Reading], data: bytes) -> Iterator[tuple[int, RuleMatch]]:
-    """A reading may come from another version of the file, so the checks that search this one are given its text."""
-    for check in _FILE_CHECKS:
-        yield from check(readings)
-    yield from imports.signs(readings, data)
-    yield from layers.signs(readings, data)
+def _without_data(reading: Reading, words: list[str], shape: list[str]) -> list[int]:
+    """The positions of the body's tokens. Each piece of markup, and each table of rows, becomes a single literal."""
+    kept: list[int] = []
+    done = reading.body_start
+    for node in _data_nodes(reading):
+        start, end = reading.position(node), reading.end_position(node)
+        if done <= start < end:
+            words[start], shape[start] = letter("".join(words[start:end])), LITERAL
+            kept += range(done, start + 1)
+            done = end
+    return [*kept, *range(done, len(words))]
+
+
+def _data_nodes(reading: Reading) -> list[Node]:
+    marks = reading.marks
+    nodes = marks["markup"] + [node for node in marks["collection"] if first_row(node) < last_row(node)]
+    blocks = [block.start_byte for block in marks["block"]] if nodes else []
+    plain = [node for node in nodes if bisect_left(blocks, node.start_byte) == bisect_left(blocks, node.end_byte)]
+    return sorted(plain, key=lambda node: node.start_byte)
+
+
+def _statement_starts(reading: Reading) -> list[int]:
+    starts, found = reading.starts, set()
+    for block in (*reading.marks["block"], *reading.marks["case"]):
+        found.update([bisect_left(starts, statement.start_byte) for statement in block.named_children])
+    return sorted(found)
 
 
 def _refuse_if_inhuman(reading: Reading) -> None:
@@ -105,12 +124,12 @@ def _refuse_if_inhuman(reading: Reading) -> None:
 
 
 def _blanks(reading: Reading) -> dict[str, str]:
-    variables = {name for name in reading.names if not name[:1].isupper()} - {"self", "$this"}
+    variables = {name for name in reading.names if not name[:1].isupper()} - reading.language.receivers
     values = (token for token in reading.vocabulary if token[0] == QUOTE or token[0].isdigit())
     return dict.fromkeys(variables, VARIABLE) | dict.fromkeys(values, LITERAL)
 
 
-def _is_test(reading: Reading) -> bool:
+def is_test(reading: Reading) -> bool:
     if reading.span.owner.partition(".")[0] in ("test", "tests"):
         return True
     return any(_TEST_MARKS.intersection(reading.tokens_of(node)) for node in reading.marks["annotation"])

@@ -1,4 +1,4 @@
-"""What reading a unit measured. Facts hold no verdict: the judge applies the limits in force."""
+"""The code of a unit in a form that is quick to store and to compare with other code."""
 
 from __future__ import annotations
 
@@ -19,27 +19,18 @@ def grams(text: str, size: int) -> list[str]:
     return [text[start : start + size] for start in range(len(text) - size + 1)]
 
 
-class RuleMatch(NamedTuple):
-    """Something that a check saw. Its lines count from 0 at the unit's start, so it holds wherever the unit stands."""
-
-    check: str
-    line: int
-    end: int
-    detail: str = ""
-    size: int = 1
-
-
 class Facts(NamedTuple):
-    signs: list[RuleMatch]
     words: str
     """One character a token, so that runs of code compare as strings. Empty for data and declarations."""
     shape: str
     """The same, with VARIABLE for every variable and LITERAL for every literal."""
     rows: list[int]
     """For each line, how many of the words stand before it."""
+    statements: list[int]
+    """Where in the words each statement starts."""
     size: int
     """The number of tokens."""
     sound: bool
-    """Whether the grammar understood it. If not, it has no signs."""
+    """Whether the grammar understood it. If not, no check runs on it."""
     test: bool
     """Whether it is marked as a test, in whatever file."""

@@ -4,30 +4,36 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache as memoize
+from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
+from boyscout.assets import version_of
 from boyscout.languages import language_of
 from boyscout.records.cache import Cache
-from boyscout.syntax.facts import Facts, RuleMatch
+from boyscout.syntax.facts import Facts
 from boyscout.syntax.outline import Outline, Unit
 from boyscout.syntax.plain import plain_outline
 from boyscout.values import Source, Unjudgeable, digest
 
 _BYTES_WORTH_A_PROCESS = 250_000
+_MOST_BYTES_KEPT = 2 * _BYTES_WORTH_A_PROCESS
 
 Rows = list[Any]
 Job = dict[str, Source]
 """The versions of one file by their cache keys. They are read together, since they share most of their code."""
+Prepare = Callable[[Outline], None]
+"""Fills the cache with what a later step will want from a file's syntax, in a run too large to keep that syntax."""
 
 
-def outline_all(sources: Iterable[Source], cache: Cache) -> dict[Source, Outline | Unjudgeable]:
+def outline_all(
+    sources: Iterable[Source], cache: Cache, prepare: Prepare | None = None
+) -> dict[Source, Outline | Unjudgeable]:
     found = {source: _without_parsing(source) for source in sources}
     pending = [source for source, outline in found.items() if not outline]
-    parsed = dict(zip(pending, outlines(pending, cache), strict=True))
+    parsed = dict(zip(pending, outlines(pending, cache, prepare), strict=True))
     return {source: outline or parsed[source] for source, outline in found.items()}
 
 
@@ -39,33 +45,32 @@ def _without_parsing(source: Source) -> Outline | Unjudgeable | None:
     return None if language_of(source.path) else plain_outline(source)
 
 
-def outlines(sources: Sequence[Source], cache: Cache) -> list[Outline | Unjudgeable]:
+def outlines(sources: Sequence[Source], cache: Cache, prepare: Prepare | None = None) -> list[Outline | Unjudgeable]:
     keys = [_key(source) for source in sources]
-    found: dict[str, Rows | Unjudgeable] = {key: cache.get(key) for key in set(keys)}
+    found: dict[str, Outline | Unjudgeable] = {}
     jobs: dict[str, Job] = defaultdict(dict)
     for key, source in zip(keys, sources, strict=True):
-        if found[key] is None:
+        if (rows := cache.get(key)) is None:
             jobs[source.path][key] = source
-    for answers in _run(list(jobs.values()), cache):
-        found.update(answers)
-    return [_outline(source, found[key]) for key, source in zip(keys, sources, strict=True)]
+        else:
+            found[key] = _outline(source, key, rows)
+    if sum(map(_size, jobs.values())) > _MOST_BYTES_KEPT:
+        found.update(_read_in_bulk(list(jobs.values()), cache, prepare))
+    else:
+        for job in jobs.values():
+            found.update(_read(job, cache))
+    return [found[key] for key in keys]
 
 
 def _key(source: Source) -> str:
     language = language_of(source.path)
     grammars = language.grammars if language else ()
-    return digest("outline", _analyser(), *map(_installation, grammars), language.name if language else "", source.data)
+    return digest("outline", _reader_version(), *map(_installation, grammars), source.path, source.data)
 
 
 @memoize
-def _analyser() -> str:
-    folder = Path(__file__).parent
-    return digest(
-        *(
-            file.read_bytes()
-            for file in sorted([*folder.glob("*.py"), *folder.glob("../rules/*.py"), *folder.glob("../languages/*.py")])
-        )
-    )
+def _reader_version() -> str:
+    return digest(version_of("syntax", "languages"))
 
 
 @memoize
@@ -84,36 +89,56 @@ def _processors() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _run(jobs: list[Job], cache: Cache) -> list[dict[str, Rows | Unjudgeable]]:
-    workers = min(_processors(), len(jobs), sum(map(_size, jobs)) // _BYTES_WORTH_A_PROCESS)
-    if workers <= 1:
-        return [_work(job, cache) for job in jobs]
-    from boyscout.syntax.workers import spread
-
-    return spread(_work, sorted(jobs, key=_size, reverse=True), cache, workers)
-
-
-def _work(job: Job, cache: Cache) -> dict[str, Rows | Unjudgeable]:
+def _read(job: Job, cache: Cache) -> dict[str, Outline | Unjudgeable]:
     from boyscout.syntax.analysis import Analyser
 
     analyser = Analyser()
-    answers: dict[str, Rows | Unjudgeable] = {}
+    found: dict[str, Outline | Unjudgeable] = {}
     for key, source in job.items():
         try:
-            answers[key] = analyser.rows(source)
+            file = analyser.read(source)
+            facts = analyser.facts(file)
         except Unjudgeable as refusal:
-            answers[key] = refusal
+            found[key] = refusal
         except (LookupError, ValueError, RecursionError) as error:
-            # A grammar that recovers from an error can build trees that no check expects.
-            answers[key] = Unjudgeable(f"has syntax that the built-in judge does not expect ({error!r})")
+            # A grammar that recovers from an error can build trees of any shape.
+            found[key] = Unjudgeable(f"has syntax that the built-in judge does not expect ({error!r})")
         else:
-            cache.put(key, answers[key])
+            found[key] = Outline(source, tuple(facts), file.language.name, facts, key, file)
+            cache.put(key, list(facts.items()))
+    return found
+
+
+def _read_in_bulk(
+    jobs: list[Job], cache: Cache, prepare: Prepare | None
+) -> Iterator[tuple[str, Outline | Unjudgeable]]:
+    jobs = sorted(jobs, key=_size, reverse=True)
+    work = partial(_read_and_forget, cache=cache, prepare=prepare)
+    workers = min(_processors(), len(jobs), sum(map(_size, jobs)) // _BYTES_WORTH_A_PROCESS)
+    if workers > 1:
+        from boyscout.syntax.workers import spread
+
+        answers = spread(work, jobs, workers)
+    else:
+        answers = list(map(work, jobs))
+    for job, answer in zip(jobs, answers, strict=True):
+        for key, rows in answer.items():
+            yield key, rows if isinstance(rows, Unjudgeable) else _outline(job[key], key, rows)
+
+
+def _read_and_forget(job: Job, cache: Cache, prepare: Prepare | None) -> dict[str, Rows | Unjudgeable]:
+    answers: dict[str, Rows | Unjudgeable] = {}
+    for key, outline in _read(job, cache).items():
+        if isinstance(outline, Unjudgeable):
+            answers[key] = outline
+            continue
+        if prepare:
+            prepare(outline)
+        answers[key] = [(tuple(unit), tuple(facts)) for unit, facts in outline.facts.items()]
     return answers
 
 
-def _outline(source: Source, rows: Rows | Unjudgeable) -> Outline | Unjudgeable:
-    if isinstance(rows, Unjudgeable):
-        return rows
+def _outline(source: Source, key: str, rows: Rows) -> Outline:
     language = language_of(source.path)
-    facts = {Unit(*unit): Facts([RuleMatch(*sign) for sign in signs], *rest) for unit, (signs, *rest) in rows}
-    return Outline(source, tuple(facts), language.name if language else None, facts)
+    facts = {Unit(*unit): Facts(*fields) for unit, fields in rows}
+    return Outline(source, tuple(facts), language.name if language else None, facts, key)

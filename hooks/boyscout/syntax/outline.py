@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from boyscout.syntax.facts import Facts
 from boyscout.syntax.secrets import without_secrets
 from boyscout.syntax.test_files import is_test
 from boyscout.values import Finding, Source
+
+if TYPE_CHECKING:
+    from boyscout.syntax.analysis import FileReading
 
 Kind = Literal["function", "class", "import", "block"]
 
@@ -40,8 +45,11 @@ class Outline:
     units: tuple[Unit, ...]
     language: str | None = None
     """None where there is no grammar, so that only a model can judge it."""
-    facts: Any = field(default=None, repr=False)
-    """What the parse measured, for the built-in judge."""
+    facts: Mapping[Unit, Facts] = field(default_factory=dict, repr=False)
+    key: str = ""
+    """Changes whenever the text, or the way in which it is read, does."""
+    reading: FileReading | None = field(default=None, repr=False)
+    """Its syntax, if that was read in this process and is small enough to keep."""
 
     @property
     def path(self) -> str:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import cached_property
 from itertools import compress
+from typing import TypeVar, cast
 
 from tree_sitter import Node
 
-from boyscout.syntax.facts import RuleMatch
-from boyscout.syntax.nodes import Chain, Syntax, field, first_row, name_of, operator
+from boyscout.syntax.nodes import Chain, Syntax, field, name_of, operator
 from boyscout.syntax.outline import Unit
 from boyscout.syntax.tokens import QUOTE, spelt, walk
 from boyscout.syntax.units import Span
@@ -21,12 +22,15 @@ _LAYOUT = frozenset(("(", ")", ",", ";", "", "\n", "\\\n"))
 _PLAIN_ASSIGNMENTS = ("assignment", "assignment_expression")
 _COMMENT_MARKS = str.maketrans("", "", "#/*\"' \t\n\r\f")
 
+Derived = TypeVar("Derived")
+
 
 class Reading:
     """A unit's tokens, which leave out comments and layout. A string's token is QUOTE and then its content."""
 
     def __init__(self, span: Span, syntax: Syntax, data: bytes) -> None:
-        self.span, self.syntax, self.data = span, syntax, data
+        self.span, self.syntax, self.data, self.language = span, syntax, data, syntax.language
+        self._derived: dict[object, object] = {}
         leaves, self.marks = walk(span.nodes, syntax, data)
         docstrings = self._docstrings() if syntax.language.has_docstrings else []
         self.comments = sorted(self.marks["comment"] + docstrings, key=lambda node: node.start_byte)
@@ -75,14 +79,20 @@ class Reading:
         size = one.descendant_count
         return size == other.descendant_count and self.tokens_of(one, size) == self.tokens_of(other, size)
 
-    def sign(self, check: str, node: Node, detail: str = "", size: int = 1) -> RuleMatch:
-        """A sign on the first line of a node."""
-        line = first_row(node) - self.span.start
-        return RuleMatch(check, line, line, detail, size)
+    def once(self, derive: Callable[[Reading], Derived]) -> Derived:
+        """Work something out from this unit the first time, and remember it for the other checks that ask."""
+        if derive not in self._derived:
+            self._derived[derive] = derive(self)
+        return cast("Derived", self._derived[derive])
 
-    def sign_at(self, check: str, position: int, detail: str = "", size: int = 1) -> RuleMatch:
-        line = self.row_of(position)
-        return RuleMatch(check, line, line, detail, size)
+    def end_position(self, node: Node) -> int:
+        """The position after a node's last token."""
+        return bisect_left(self.starts, node.end_byte)
+
+    @property
+    def heading(self) -> list[str]:
+        """The tokens before the body, with any decorators."""
+        return self.tokens[: self.body_start]
 
     def row_of(self, position: int) -> int:
         return bisect_left(self.rows, position + 1) - 1
@@ -100,7 +110,7 @@ class Reading:
             rows.append(bisect_left(self.starts, offset))
         return rows
 
-    @property
+    @cached_property
     def names(self) -> set[str]:
         data = self.data
         distinct = {data[node.start_byte : node.end_byte] for node in self.marks["name"]}

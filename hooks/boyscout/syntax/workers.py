@@ -8,20 +8,18 @@ import signal
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from itertools import repeat
 from typing import TypeVar
 
 Job = TypeVar("Job")
-Shared = TypeVar("Shared")
 Answer = TypeVar("Answer")
 
 _MOST_WORKERS_ON_WINDOWS = 61
 _CHUNKS_A_WORKER = 32
 
 
-def spread(work: Callable[[Job, Shared], Answer], jobs: Sequence[Job], shared: Shared, workers: int) -> list[Answer]:
+def spread(work: Callable[[Job], Answer], jobs: Sequence[Job], workers: int) -> list[Answer]:
     with ProcessPoolExecutor(min(workers, _MOST_WORKERS_ON_WINDOWS), initializer=_follow_parent) as pool:
-        return list(pool.map(work, jobs, repeat(shared), chunksize=1 + len(jobs) // (workers * _CHUNKS_A_WORKER)))
+        return list(pool.map(work, jobs, chunksize=1 + len(jobs) // (workers * _CHUNKS_A_WORKER)))
 
 
 def _follow_parent() -> None:

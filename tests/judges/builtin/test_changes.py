@@ -197,8 +197,8 @@ def test_a_team_can_set_the_bar(verdict_of, settings):
 
 def test_a_limit_may_be_raised_past_the_one_for_major_issues(verdict_of):
     code = shipped("code")
-    rubrics = Rubrics((replace(code, limits={**code.limits, "parameters": 20, "parameters_nit": 5}),))
-    wide = f"def f({', '.join(f'part{n}' for n in range(15))}): ...\n"
+    rubrics = Rubrics((replace(code, limits={**code.limits, "statements": 200}),))
+    wide = "def f(job):\n" + "".join(f"    job.step{n}()\n" for n in range(110))
 
     assert [issue.severity for issue in verdict_of({}, {"a.py": wide}, rubrics=rubrics).issues] == ["nit"]
 

@@ -1,134 +1,111 @@
-"""Signs, weighed against the limits in force."""
+"""What the checks found, weighed against the limits in force."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from boyscout.rubric import Rubric
-from boyscout.rules.table import RULES, SUSPECTED_BUGS, Rule
-from boyscout.syntax.facts import Facts, RuleMatch, grams
-from boyscout.syntax.outline import Outline, Unit
-from boyscout.values import Finding, Issue, Place, Severity
+from boyscout.rules import RULES
+from boyscout.rules.base import Limits, Match, Rule, Site
+from boyscout.rules.running import CheckedFile
+from boyscout.syntax.outline import Unit
+from boyscout.syntax.secrets import without_secrets
+from boyscout.values import Finding, Issue, Severity
 
-_RUN = 3
-_USUAL_IN_TESTS = ("self-comparison", "logged-secret")
-
-
-class Site(NamedTuple):
-    outline: Outline
-    unit: Unit
-
-    @property
-    def facts(self) -> Facts:
-        facts: Facts = self.outline.facts[self.unit]
-        return facts
-
-    @property
-    def text(self) -> str:
-        return self.outline.text_of(self.unit)
-
-    @property
-    def short_name(self) -> str:
-        return self.unit.name.replace("::", ".").rpartition(".")[2]
-
-    @property
-    def pattern(self) -> Counter[str]:
-        """The short runs of its shape. Each token that an edit adds brings about one new run."""
-        return Counter(grams(self.facts.shape, _RUN))
-
-    def quote(self, sign: RuleMatch) -> str:
-        return self.outline.source.excerpt(self.unit.start + sign.line, self.unit.start + sign.end)
-
-    def size_of(self, check: str, detail: str) -> int:
-        return max((sign.size for sign in self.facts.signs if sign.check == check and sign.detail == detail), default=0)
+_NO_LIMITS = Limits("", 0)
 
 
 class Flaw(NamedTuple):
     site: Site
-    sign: RuleMatch
-    rubric: Rubric
-    related: tuple[Place, ...] = ()
-    is_plain: bool = False
-    """Whether it is past doubt whatever its size, as the copy of a whole function is."""
+    check: str
+    match: Match
 
     @property
     def rule(self) -> Rule:
-        return RULES[self.sign.check]
+        return RULES[self.check]
 
     @property
     def line(self) -> int:
-        return self.site.unit.start + self.sign.line
+        return self.site.unit.start + self.match.line
 
     @property
-    def limit(self) -> float:
-        return self.rubric.limits.get(self.rule.measure or self.rule.above, 0)
-
-    def limit_named(self, suffix: str) -> float:
-        return self.rubric.limits[f"{self.rule.measure}_{suffix}"]
+    def limits(self) -> Limits:
+        return _limits(self.check, self.site.file.rubric)
 
     @property
     def is_raised(self) -> bool:
-        return self.is_plain or self.sign.size > self.limit
+        return self.match.is_plain or self.match.size > self.limits.minor
 
     @property
     def is_noted(self) -> bool:
         """Whether it is at least a nit."""
-        return self.is_raised or self.sign.size > self.rubric.limits.get(f"{self.rule.measure}_nit", self.limit)
+        nit = self.limits.nit
+        return self.is_raised or (nit is not None and self.match.size > nit)
 
     @property
     def debt(self) -> float:
         if not self.is_raised:
             return 0
-        if not self.rule.measure:
+        limits = self.limits
+        if not limits.step:
             return self.rule.weight
-        return max(float(self.is_plain), (self.sign.size - self.limit) / self.limit_named("step"))
+        return self.rule.weight * max(float(self.match.is_plain), (self.match.size - limits.minor) / limits.step)
 
     @property
     def severity(self) -> Severity:
         if not self.debt:
             return "nit"
-        return "major" if self.rule.measure and self.sign.size > self.limit_named("major") else "minor"
+        major = self.limits.major
+        return "major" if major and self.match.size > major else "minor"
 
-    def issue(self, new: bool) -> Issue:
-        rule, sign, unit = self.rule, self.sign, self.site.unit
+    def issue(self) -> Issue:
+        rule, match, outline = self.rule, self.match, self.site.outline
         problem = rule.problem.format(
-            subject=self._subject(), detail=sign.detail, size=sign.size, limit=f"{self.limit:g}"
+            subject=self._subject(), detail=match.detail, size=match.size, limit=f"{self.limits.minor:g}"
         )
         return Issue(
-            self.site.outline.path,
+            outline.path,
             self.line,
             rule.criterion,
             self.severity,
-            problem[0].upper() + problem[1:],
-            rule.suggestion,
-            quote=self.site.quote(sign),
-            unit=unit.name,
-            check=sign.check,
-            new=new,
-            related=self.related,
+            without_secrets(problem[0].upper() + problem[1:], outline.source),
+            rule.fix,
+            quote=without_secrets(self.site.quote(match), outline.source),
+            unit=self.site.unit.name,
+            check=self.check,
+            related=(match.related,) if match.related else (),
+            changes_behaviour=rule.changes_behaviour,
             debt=self.debt,
         )
 
     def _subject(self) -> str:
-        unit = self.site.unit
-        subject = "the top-level code" if unit.name.startswith("(") else f"`{unit.name}`"
-        is_inner = self.rule.measure and self.sign.detail and "{detail}" not in self.rule.problem
-        inner = self.sign.detail if " " in self.sign.detail else f"`{self.sign.detail}`"
-        return f"{inner} in {subject}" if is_inner else subject
+        name, inner = self.site.unit.name, self.match.detail
+        subject = "the top-level code" if name.startswith("(") else f"`{name}`"
+        if not inner or not self.rule.is_measure or "{detail}" in self.rule.problem:
+            return subject
+        return f"{inner} in {subject}" if " " in inner else f"`{inner}` in {subject}"
 
 
-def flaws_in(site: Site, rubric: Rubric, in_test: bool) -> list[Flaw]:
+@lru_cache(maxsize=1024)
+def _limits(check: str, rubric: Rubric) -> Limits:
+    limits = RULES[check].limits
+    return limits.under(rubric) if limits else _NO_LIMITS
+
+
+def flaws_in(file: CheckedFile, units: Iterable[Unit]) -> list[Flaw]:
     """Measures within their limits are kept too, since a later version is judged by how far they rose."""
-    facts = site.facts
-    is_test = in_test or facts.test
-    known = (sign for sign in facts.signs if sign.check in RULES and RULES[sign.check].criterion in rubric.criteria)
-    return [Flaw(site, sign, rubric) for sign in known if not is_test or RULES[sign.check].in_tests]
+    wanted = {check for check, rule in RULES.items() if file.applies(rule) and not rule.is_bug}
+    flaws = []
+    for unit, found in file.matches(units).items():
+        flaws += [Flaw(Site(file, unit), check, match) for check, match in found if check in wanted]
+    return flaws
 
 
-def raised(flaws: Iterable[Flaw]) -> list[Flaw]:
-    return [flaw for flaw in noted(flaws) if flaw.is_raised]
+def flaws_from(rule: Rule, found: Iterable[tuple[Site, Match]]) -> list[Flaw]:
+    return [Flaw(site, rule.id, match) for site, match in found if site.file.applies(rule)]
 
 
 def noted(flaws: Iterable[Flaw]) -> list[Flaw]:
@@ -136,14 +113,15 @@ def noted(flaws: Iterable[Flaw]) -> list[Flaw]:
     found: dict[object, Flaw] = {}
     for flaw in flaws:
         if flaw.is_noted:
-            found.setdefault((flaw.site.outline, flaw.sign.check, flaw.sign.detail) if flaw.rule.once else flaw, flaw)
+            key = (flaw.site.file, flaw.check, flaw.match.detail) if flaw.rule.once else flaw
+            found.setdefault(key, flaw)
     return list(found.values())
 
 
-def findings_in(site: Site, in_test: bool) -> Iterator[Finding]:
-    """Tests compare things with themselves and log made-up secrets on purpose."""
-    for sign in site.facts.signs:
-        if sign.check in SUSPECTED_BUGS and not ((in_test or site.facts.test) and sign.check in _USUAL_IN_TESTS):
-            problem = SUSPECTED_BUGS[sign.check].format(detail=sign.detail)
-            line = site.unit.start + sign.line
-            yield Finding(site.outline.path, line, problem, site.quote(sign), site.unit.name, check=sign.check)
+def findings_in(file: CheckedFile, units: Iterable[Unit]) -> Iterator[Finding]:
+    for unit, found in file.matches(units).items():
+        for check, match in found:
+            rule = RULES[check]
+            if rule.is_bug and file.applies(rule):
+                finding = file.outline.finding(unit.start + match.line, rule.problem.format(detail=match.detail))
+                yield replace(finding, check=check)

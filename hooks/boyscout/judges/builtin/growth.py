@@ -4,32 +4,63 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from boyscout.judges.builtin.flaws import Flaw, Site, raised
-from boyscout.rules.table import COPY, DECISIONS
-from boyscout.values import squeeze
+from boyscout.judges.builtin.flaws import Flaw, noted
+from boyscout.rules.base import Site
+from boyscout.rules.copies import COPY
+from boyscout.values import Issue, squeeze
 
-_FLOW = ("complexity", "deep-nesting")
 _MOSTLY = 2 / 3
 _LONGEST_QUOTE = 500
 
 # The earlier form of a flaw is the same lines in the same function, or anywhere, or else the same kind there.
 _LIKENESSES: tuple[Callable[[Flaw, Site | None], Hashable], ...] = (
-    lambda flaw, home: (home, flaw.sign.check, flaw.sign.detail, _lines(flaw)),
-    lambda flaw, home: flaw if flaw.rule.measure else (flaw.sign.check, flaw.sign.detail, _lines(flaw)),
-    lambda flaw, home: (home, flaw.sign.check, flaw.sign.detail),
-    lambda flaw, home: (home, flaw.sign.check),
+    lambda flaw, home: (home, flaw.check, flaw.match.detail, _lines(flaw)),
+    lambda flaw, home: flaw if flaw.rule.is_measure else (flaw.check, flaw.match.detail, _lines(flaw)),
+    lambda flaw, home: (home, flaw.check, flaw.match.detail),
+    lambda flaw, home: (home, flaw.check),
 )
 
 
-def gains(earlier: Sequence[Flaw], later: Sequence[Flaw], origins: Mapping[Site, Site]) -> Iterator[tuple[Flaw, float]]:
-    """The later flaws that are new or worse, with the debt that each adds."""
-    worst = raised(later)
-    pairs = _pair(earlier, later, origins) if worst else {}
-    for flaw in worst:
-        gain = _gain(flaw, pairs.get(flaw), origins.get(flaw.site))
-        if gain is not None:
-            yield flaw, gain
+class Growth(NamedTuple):
+    """A flaw that is past its limit after a change, and what the change did to it."""
+
+    flaw: Flaw
+    earlier: Flaw | None
+    debt: float | None
+    """What the change added. None if that is too little to count."""
+    is_inexcusable: bool = False
+    """Whether it counts however much good code comes with it."""
+    recent_low: int | None = None
+    """Its size some commits ago, if it has used up its allowance since."""
+
+    def issue(self) -> Issue:
+        """The issue, with what the measure was before, what will pass, and how to get there."""
+        flaw, rule, issue = self.flaw, self.flaw.rule, self.flaw.issue()
+        is_graded = rule.is_measure and rule is not COPY
+        passing = int(flaw.limits.minor)
+        problem, steps = [issue.problem], [rule.fix]
+        if is_graded and self.earlier:
+            passing = max(passing, self.earlier.match.size)
+            problem.append(f"It was {self.earlier.match.size} before this change.")
+        if self.recent_low is not None:
+            problem.append(f"It has crept up from {self.recent_low} in recent commits, and has no allowance left.")
+        if rule.advise and flaw.debt and (advice := rule.advise(flaw.site, flaw.match, passing)):
+            steps = [advice] if is_graded else [rule.fix, advice]
+        if is_graded and passing > flaw.limits.minor:
+            steps.append(f"It passes at {passing}: the older debt need not be paid.")
+        elif is_graded:
+            steps.append(f"It passes at {passing}.")
+        return replace(issue, problem=" ".join(problem), suggestion=" ".join(steps), new=True)
+
+
+def growths(earlier: Sequence[Flaw], later: Sequence[Flaw], origins: Mapping[Site, Site]) -> Iterator[Growth]:
+    raised = [flaw for flaw in noted(later) if flaw.is_raised]
+    pairs = _pair(earlier, later, origins) if raised else {}
+    for flaw in raised:
+        yield Growth(flaw, pairs.get(flaw), _added_debt(flaw, pairs.get(flaw), origins.get(flaw.site)))
 
 
 def _pair(earlier: Sequence[Flaw], later: Sequence[Flaw], origins: Mapping[Site, Site]) -> dict[Flaw, Flaw]:
@@ -45,34 +76,33 @@ def _pair(earlier: Sequence[Flaw], later: Sequence[Flaw], origins: Mapping[Site,
 
 
 def _lines(flaw: Flaw) -> str:
-    return "" if flaw.rule.measure else squeeze(flaw.site.quote(flaw.sign)[:_LONGEST_QUOTE])
+    return "" if flaw.rule.is_measure else squeeze(flaw.site.quote(flaw.match)[:_LONGEST_QUOTE])
 
 
 def _order(flaw: Flaw) -> tuple[int, str, int, str, str]:
-    return flaw.sign.size, flaw.site.outline.path, -flaw.line, flaw.sign.check, flaw.sign.detail
+    return flaw.match.size, flaw.site.outline.path, -flaw.line, flaw.check, flaw.match.detail
 
 
-def _gain(flaw: Flaw, earlier: Flaw | None, origin: Site | None) -> float | None:
-    if flaw.sign.check == COPY and origin:
+def _added_debt(flaw: Flaw, earlier: Flaw | None, origin: Site | None) -> float | None:
+    if flaw.rule is COPY and origin:
         return _pasted(flaw, earlier, origin)
     if earlier is None:
         return flaw.debt
-    if not flaw.rule.measure:
+    if not flaw.limits.growth:
         return None if earlier.is_raised else flaw.debt
-    if flaw.sign.size - earlier.sign.size < flaw.limit_named("growth") or _is_small_fix(flaw, earlier):
+    if flaw.match.size - earlier.match.size < flaw.limits.growth or _is_small_fix(flaw, earlier):
         return None
     return flaw.debt - earlier.debt
 
 
 def _pasted(flaw: Flaw, earlier: Flaw | None, origin: Site) -> float | None:
     """Only what was written counts: a small edit that makes two old relatives more alike has pasted nothing."""
-    was = earlier.sign.size if earlier and earlier.is_raised else 0
-    size = min(flaw.sign.size - was, (flaw.site.pattern - origin.pattern).total())
-    is_plain = flaw.is_plain and not was and size >= _MOSTLY * flaw.sign.size
-    return flaw._replace(sign=flaw.sign._replace(size=size), is_plain=is_plain).debt or None
+    was = earlier.match.size if earlier and earlier.is_raised else 0
+    size = min(flaw.match.size - was, (flaw.site.pattern - origin.pattern).total())
+    is_plain = flaw.match.is_plain and not was and size >= _MOSTLY * flaw.match.size
+    return flaw._replace(match=flaw.match._replace(size=size, is_plain=is_plain)).debt or None
 
 
 def _is_small_fix(flaw: Flaw, earlier: Flaw) -> bool:
-    decisions = flaw.site.size_of(DECISIONS, flaw.sign.detail) - earlier.site.size_of(DECISIONS, earlier.sign.detail)
-    most = flaw.rubric.limits["small_fix_in_debt" if earlier.is_raised else "small_fix"]
-    return flaw.sign.check in _FLOW and 0 < decisions <= most
+    most = flaw.site.file.rubric.limits["small_fix_in_debt" if earlier.is_raised else "small_fix"]
+    return 0 < flaw.match.decisions - earlier.match.decisions <= most

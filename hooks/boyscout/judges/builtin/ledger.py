@@ -1,42 +1,98 @@
-"""The debt that a change adds, and the debt that it pays off."""
+"""The debt that a change adds, and the debt that it pays off.
+
+Both sides are weighed by the same code, so what one change adds its reverse removes.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from math import inf
 
 from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope
-from boyscout.judges.builtin.flaws import Flaw, Site
-from boyscout.judges.builtin.growth import gains
-from boyscout.judges.builtin.library import Library
-from boyscout.judges.builtin.losses import losses
-from boyscout.judges.builtin.sides import Part, Side
-from boyscout.rubric import Rubrics
-from boyscout.rules.table import UNUSED
-from boyscout.syntax.outline import Outline
+from boyscout.judges.builtin.flaws import Flaw, flaws_from, flaws_in
+from boyscout.judges.builtin.growth import Growth, growths
+from boyscout.judges.builtin.history import History
+from boyscout.judges.builtin.library import Addition, Library
+from boyscout.rules import RULES
+from boyscout.rules.base import Rewriting, Site
+from boyscout.rules.copies import COPY, COPY_SIZE, PASTED_BLOCK, Index, copies_among
+from boyscout.rules.running import CheckedFile, CheckedFiles
+from boyscout.rules.token_runs import GRAM
+from boyscout.syntax.facts import grams
+from boyscout.syntax.outline import Outline, Unit
 
 _HABIT = 2
 
 
+class Side:
+    """The units that a change touched, in the earlier or in the later version of its files."""
+
+    def __init__(self, changed: Mapping[CheckedFile, Sequence[Unit]]) -> None:
+        self.changed = changed
+        self.logic = [site for file, units in changed.items() for site in file.logic(units)]
+
+    def additions(self, other: Side) -> Iterator[Addition]:
+        """The units with enough code that the other side lacks to hold a copy."""
+        known = {gram for site in other.logic for gram in grams(site.facts.words, GRAM)}
+        known_lines = {line.strip() for site in other.logic for line in site.text.split("\n")}
+        for site in self.logic:
+            fresh = sum(gram not in known for gram in grams(site.facts.words, GRAM))
+            if fresh > COPY_SIZE.under(site.file.rubric).minor and site.file.applies(COPY):
+                yield Addition(site, [line for line in _code_lines(site) if line.strip() not in known_lines])
+
+    def flaws(self, other: Side, origins: Mapping[Site, Site]) -> list[Flaw]:
+        """All but the copies. `origins` has the version on the other side of each unit that has one."""
+        found = [flaw for file, units in self.changed.items() for flaw in flaws_in(file, units)]
+        edited = {origins[site]: site for site in self.logic if site in origins}
+        kept = set(origins.values())
+        removed = [site for site in other.logic if site not in kept and site.unit.kind == "function"]
+        change = Rewriting(edited, removed, [site for site in self.logic if site not in origins])
+        for rule in RULES.values():
+            if rule.compare:
+                found += flaws_from(rule, rule.compare(change))
+        return found
+
+    def copies(self, library: Sequence[CheckedFile], churn: Mapping[Site, int]) -> list[Flaw]:
+        """A copy is charged to the one of two units that changed more, and before all to one that is new."""
+        if not self.logic:
+            return []
+        changed = set(self.logic)
+        everything = [site for file in (*self.changed, *library) for site in file.logic(file.outline.units)]
+        index = Index(site for site in everything if site not in changed)
+        return flaws_from(COPY, copies_among(sorted(self.logic, key=lambda site: churn.get(site, inf)), index))
+
+
+def _code_lines(site: Site) -> list[str]:
+    rows = site.facts.rows
+    return [line for line, row, end in zip(site.text.split("\n"), rows, [*rows[1:], -1], strict=True) if row != end]
+
+
 class Ledger:
-    def __init__(self, scope: Scope, rubrics: Rubrics, library: Library) -> None:
-        self._scope, self._rubrics, self._library = scope, rubrics, library
+    def __init__(self, scope: Scope, files: CheckedFiles, library: Library) -> None:
+        self.files, self._scope, self._library = files, scope, library
         edits = [edit for edit in scope.edits if edit.before is not edit.after]
-        self._old = Side([Part(old, edit.gone) for edit in edits if (old := _parsed(edit.before))], rubrics)
-        self._new = Side([Part(new, edit.touched) for edit in edits if (new := _parsed(edit.after))], rubrics)
+        self._old = Side({files.of(old): edit.gone for edit in edits if (old := _parsed(edit.before))})
+        self._new = Side({files.of(new): edit.touched for edit in edits if (new := _parsed(edit.after))})
         self._edits = {edit.after: edit for edit in edits}
         self._habits, self._unreadable = cache(_habits), cache(_unreadable)
-        self.origins = {new: old for edit in edits for new, old in _origins(edit)}
+        self.origins = {new: old for edit in edits for new, old in self._origins(edit)}
         self._successors = {old: new for new, old in self.origins.items()}
         self._near = library.near(list(self._new.additions(self._old)), scope)
         self.before, self.after = self._weigh(self._near)
 
     @cached_property
-    def added(self) -> dict[Flaw, float]:
-        """The flaws that the change brought or made worse, with the debt that each adds."""
-        return {flaw: gain for flaw, gain in gains(self.before, self.after, self.origins) if not self._is_excused(flaw)}
+    def added(self) -> dict[Flaw, Growth]:
+        """The flaws that the change brought or made worse."""
+        history = History(self._library, self.files, self._scope.base)
+        added = {}
+        for found in growths(self.before, self.after, self.origins):
+            growth = history.with_creep(found)
+            if growth.debt is not None and not self._is_excused(growth.flaw):
+                added[growth.flaw] = growth._replace(is_inexcusable=growth.is_inexcusable or _is_glaring(growth.flaw))
+        return _each_copy_once(added)
 
     def paid(self) -> float:
         """Looks for the originals of removed copies too, which only matters once a drop is in sight."""
@@ -44,47 +100,69 @@ class Ledger:
         known = {outline.path for outline in self._near}
         further = [outline for outline in near if outline.path not in known]
         before, after = self._weigh([*self._near, *further]) if further else (self.before, self.after)
-        return sum(gain for _, gain in gains(after, before, self._successors))
+        undone = {each.flaw: each for each in growths(after, before, self._successors) if each.debt}
+        return sum(growth.debt or 0 for growth in _each_copy_once(undone).values())
 
-    def _weigh(self, library: Sequence[Outline]) -> tuple[list[Flaw], list[Flaw]]:
+    def _weigh(self, near: Sequence[Outline]) -> tuple[list[Flaw], list[Flaw]]:
+        library = [self.files.of(outline) for outline in near]
         churn: dict[Site, int] = {}
         for pair in self.origins.items():
             churn.update(dict.fromkeys(pair, _churn(*pair)))
-        return (
-            [*self._old.flaws(library, churn), *losses(self._new.logic, self.origins, self._rubrics)],
-            [*self._new.flaws(library, churn), *losses(self._old.logic, self._successors, self._rubrics)],
-        )
+        before = self._old.flaws(self._new, self._successors) + self._old.copies(library, churn)
+        after = self._new.flaws(self._old, self.origins) + self._new.copies(library, churn)
+        return before, after
+
+    def _origins(self, edit: Edit) -> Iterator[tuple[Site, Site]]:
+        after = _parsed(edit.after)
+        for unit, old in edit.origins.items():
+            if after and _parsed(old.outline):
+                yield Site(self.files.of(after), unit), Site(self.files.of(old.outline), old.unit)
 
     def _is_excused(self, flaw: Flaw) -> bool:
         """Code that the grammar did not understand before has no known debt to compare with."""
-        if flaw.sign.check == UNUSED and self._is_named_elsewhere(flaw.site):
-            return True
         if origin := self.origins.get(flaw.site):
-            return not origin.facts.sound or self._follows_habit(flaw, origin.outline)
+            return not origin.facts.sound or self._follows_habit(flaw, origin.file)
         edit = self._edits[flaw.site.outline]
         before = _parsed(edit.before)
-        return before is not None and (
-            flaw.site.short_name in self._unreadable(edit) or self._follows_habit(flaw, before)
-        )
+        if before is None:
+            return False
+        return flaw.site.short_name in self._unreadable(edit) or self._follows_habit(flaw, self.files.of(before))
 
-    def _is_named_elsewhere(self, site: Site) -> bool:
-        return any(
-            site.short_name in part.outline.source.text for part in self._new.parts if part.outline is not site.outline
-        )
-
-    def _follows_habit(self, flaw: Flaw, before: Outline) -> bool:
+    def _follows_habit(self, flaw: Flaw, before: CheckedFile) -> bool:
+        if not flaw.debt:
+            return False
         if flaw.rule.once:
-            return self._habits(before)[flaw.sign.check, flaw.sign.detail] > flaw.limit
-        return flaw.rule.style and self._habits(before)[flaw.sign.check] >= _HABIT
+            return self._habits(before)[flaw.check, flaw.match.detail] > flaw.limits.minor
+        return flaw.rule.style and self._habits(before)[flaw.check] >= _HABIT
+
+
+def _is_glaring(flaw: Flaw) -> bool:
+    """A major issue has no excuse. Nor has a block pasted in one go, or a whole function pasted from another file."""
+    related = flaw.match.related
+    is_from_afar = flaw.match.is_plain and related is not None and related.path != flaw.site.outline.path
+    return flaw.severity == "major" or flaw.rule is PASTED_BLOCK or is_from_afar
+
+
+def _each_copy_once(added: dict[Flaw, Growth]) -> dict[Flaw, Growth]:
+    """Where both checks for copies saw the same lines, the copy stands for the two, with no excuse."""
+    copies = [flaw for flaw in added if flaw.rule is COPY]
+    for pasted in [flaw for flaw in added if flaw.rule is PASTED_BLOCK]:
+        for copy in copies:
+            if copy.site == pasted.site or _is_mirrored(copy, pasted):
+                added[copy] = added[copy]._replace(debt=max(1, added[copy].debt or 0), is_inexcusable=True)
+                del added[pasted]
+                break
+    return added
+
+
+def _is_mirrored(one: Flaw, other: Flaw) -> bool:
+    """Whether the original of one copy lies in the function that is charged with the other."""
+    place, site = one.match.related, other.site
+    return place is not None and place.path == site.outline.path and site.unit.start <= place.start <= site.unit.end
 
 
 def _parsed(outline: Outline | None) -> Outline | None:
     return outline if outline and outline.language else None
-
-
-def _origins(edit: Edit) -> list[tuple[Site, Site]]:
-    after = _parsed(edit.after)
-    return [(Site(after, unit), Site(*old)) for unit, old in edit.origins.items() if after and _parsed(old.outline)]
 
 
 def _churn(one: Site, other: Site) -> int:
@@ -94,11 +172,14 @@ def _churn(one: Site, other: Site) -> int:
 
 def _unreadable(edit: Edit) -> str:
     before = _parsed(edit.before)
-    return "".join(before.text_of(unit) for unit in edit.gone if before and not Site(before, unit).facts.sound)
+    return "".join(before.text_of(unit) for unit in edit.gone if before and not before.facts[unit].sound)
 
 
-def _habits(outline: Outline) -> Counter[Hashable]:
-    """How often a file has each kind of sign, and the size of each sign with its detail."""
-    signs = [sign for facts in outline.facts.values() for sign in facts.signs]
-    sizes: dict[Hashable, int] = {(sign.check, sign.detail): sign.size for sign in signs}
-    return Counter(sizes) + Counter(sign.check for sign in signs)
+def _habits(file: CheckedFile) -> Counter[Hashable]:
+    """How often a file fails each check, and the size of each match with its detail."""
+    habits: Counter[Hashable] = Counter()
+    for found in file.matches(file.outline.units).values():
+        for check, match in found:
+            habits[check] += 1
+            habits[check, match.detail] = match.size
+    return habits

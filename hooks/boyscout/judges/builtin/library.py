@@ -1,4 +1,4 @@
-"""Finds the few untouched files that new code may have been copied from."""
+"""Searches the files that a change left alone, for the originals of copies and for uses of a name."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from typing import NamedTuple
 from boyscout.changes.file_filter import FileFilter, is_generated
 from boyscout.changes.scope import Scope
 from boyscout.git import Repo
-from boyscout.judges.builtin.flaws import Site
 from boyscout.languages import kindred_suffixes
 from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics
+from boyscout.rules.base import Site
 from boyscout.syntax.loading import outlines
 from boyscout.syntax.outline import Outline
 from boyscout.syntax.test_files import has_test_path
@@ -27,6 +27,7 @@ _LEAST_SHARE = 0.6
 _MOST_UNITS = 12
 _FILES_A_UNIT = 2
 _LARGEST_FILE = 300_000
+_GREP_OPTIONS = ("-F", "-z", "-I", "--no-color", "--no-column", "--no-recurse-submodules", "--no-textconv")
 
 Hits = dict[str, dict[str, list[int]]]
 """The lines on which each file has each clue."""
@@ -47,13 +48,7 @@ class Library(NamedTuple):
         wanted = [(addition, clues) for addition in largest if (clues := _clues(addition))]
         if not wanted:
             return []
-        changed = {
-            side.path
-            for edit in scope.edits
-            if edit.before is not edit.after
-            for side in (edit.before, edit.after)
-            if side
-        }
+        changed = _changed_paths(scope)
         suffixes = kindred_suffixes(addition.site.outline.path for addition in largest)
         hits = self.search(scope.base, sorted({clue for _, clues in wanted for clue in clues}), suffixes)
         file_filter = FileFilter((), Rubrics(), has_model=False)
@@ -64,6 +59,36 @@ class Library(NamedTuple):
         }
         paths = {path for addition, clues in wanted for path in _likeliest(hits, clues, addition)}
         return self.outlines(scope.base, sorted(paths))
+
+    def named_elsewhere(self, sites: set[Site], scope: Scope) -> set[Site]:
+        """Those of the functions that some other file mentions after the change, or that cannot be searched for."""
+        names = sorted({site.short_name for site in sites})
+        if not names or self._lacks_files(scope.base):
+            return sites
+        changed = _changed_paths(scope)
+        users: defaultdict[str, set[str]] = defaultdict(set)
+        for path, name in self._mentions(scope.base, names):
+            if path not in changed:
+                users[name].add(path)
+        for edit in scope.edits:
+            if edit.after and edit.path in changed:
+                for name in set(re.findall(r"\w+", edit.after.source.text)).intersection(names):
+                    users[name].add(edit.path)
+        return {site for site in sites if users[site.short_name] - {site.outline.path}}
+
+    def _mentions(self, base: str, names: list[str]) -> list[tuple[str, str]]:
+        key = digest("mentions", base, *names)
+        found: list[tuple[str, str]] | None = self.cache.get(key)
+        if found is None:
+            options = (*_GREP_OPTIONS, "--word-regexp", "--only-matching", "--no-line-number", "-f", "-")
+            output = self.repo.run("grep", *options, base, stdin="\n".join(names).encode(), ok=(0, 1))
+            pairs = set(re.findall(r"([^\0]*)\0(.*)\n", os.fsdecode(output)))
+            found = [(name[len(base) + 1 :], word) for name, word in pairs]
+            self.cache.put(key, found)
+        return found
+
+    def is_partial_clone(self) -> bool:
+        return any((self.repo.common_dir / "objects" / "pack").glob("*.promisor"))
 
     def search(self, base: str, clues: list[str], suffixes: list[str]) -> Hits:
         key = digest("clues", base, *clues, *suffixes)
@@ -77,19 +102,19 @@ class Library(NamedTuple):
 
     def _lacks_files(self, base: str) -> bool:
         """Searching a partial clone would download whatever it lacks."""
-        if not any((self.repo.common_dir / "objects" / "pack").glob("*.promisor")):
+        if not self.is_partial_clone():
             return False
         return b"\n?" in self.repo.run(
             "rev-list", "--objects", "--no-object-names", "--missing=print", f"{base}^{{tree}}"
         )
 
     def _grep(self, base: str, clues: list[str], suffixes: list[str]) -> Hits:
-        options = ("-F", "-n", "-z", "-I", "--no-color", "--no-column", "--no-recurse-submodules", "--no-textconv")
         patterns = [part for clue in clues for part in ("-e", clue)]
         output = self.repo.run(
             "--no-literal-pathspecs",
             "grep",
-            *options,
+            *_GREP_OPTIONS,
+            "-n",
             *patterns,
             base,
             "--",
@@ -107,6 +132,11 @@ class Library(NamedTuple):
         sources = [Source(name[len(base) + 1 :], data) for name, data in blobs.items() if len(data) <= _LARGEST_FILE]
         found = outlines([source for source in sources if not is_generated(source)], self.cache)
         return [outline for outline in found if isinstance(outline, Outline)]
+
+
+def _changed_paths(scope: Scope) -> set[str]:
+    edits = [edit for edit in scope.edits if edit.before is not edit.after]
+    return {side.path for edit in edits for side in (edit.before, edit.after) if side}
 
 
 def _clues(addition: Addition) -> list[str]:

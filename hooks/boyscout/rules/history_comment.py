@@ -1,8 +1,18 @@
-"""Tells a comment that narrates the code's past from one that gives a reason."""
+"""Comments that narrate the past of the code, as opposed to those that give a reason."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from boyscout.rules.base import Example, Match, Rule
+from boyscout.rules.comments import remarks_in
+from boyscout.syntax.reading import Reading
+
+if TYPE_CHECKING:
+    from boyscout.syntax.analysis import FileReading
+
 
 _PAST = """added changed updated modified refactored removed replaced renamed moved fixed switched rewrote rewritten
     extracted migrated simplified bumped increased reduced reverted"""
@@ -34,7 +44,11 @@ _PATTERNS = (
         rf"{_OPENING}(?:previously|formerly|originally)(?:,| (?:this|we|it|the|was|used|returned)\b)"
         r"|\b(?:this|we) (?:was |were )?(?:previously|formerly|originally) (?:an?|used|returned|did|had|in)\b",
     ),
-    (("used to",), r"\b(?:this|we|it)(?: function| method| code)? used to\b|\bused to be\b"),
+    (
+        ("used to",),
+        rf"(?:{_OPENING}|, |\b(?:but|because|since) )(?:this|we|it)(?: function| method| code)? used to\b"
+        r"|\bused to be\b",
+    ),
     (("no longer",), rf"^(?:this )?no longer (?:{_DO})(?:s|ed)?\b|(?:^|: )we no longer (?!have|need|care|want)\w+"),
     (
         ("review", "feedback", "user request", "ticket", "per task", "per the task", "as requested"),
@@ -63,3 +77,29 @@ def narration(said: str, is_documentation: bool) -> str:
         if found and not (is_documentation and " in " in found[0]) and not any(map(lower.count, _RELEASE_NOTES)):
             return said[found.start() : found.end()].strip(".;:(,- ")
     return ""
+
+
+def _history_comment(code: Reading, file: FileReading) -> Iterator[Match]:
+    for remark in code.once(remarks_in):
+        lines = remark.prose
+        # Lines are joined first, so that how a comment is wrapped does not matter.
+        said = " ".join(" ".join(line.text for line in lines).split())
+        if phrase := narration(said, remark.is_documentation):
+            row = next((line.row for line in lines if phrase.split()[0] in line.text), lines[0].row)
+            yield Match(row, row, phrase)
+
+
+HISTORY_COMMENT = Rule(
+    id="history-comment",
+    criterion="documentation",
+    title="A comment tells the history of the code",
+    problem='A comment in {subject} tells how the code came to be ("{detail}").',
+    fix="Say why the code is as it is, and leave its history to the commit message.",
+    why="It makes sense only to someone who saw the earlier version, and is stale as soon as the change is merged.",
+    example=Example(
+        "# Updated to use the total instead of the subtotal\nis_free = order.total > FREE_FROM\n",
+        "# The offer counts tax towards the threshold.\nis_free = order.total > FREE_FROM\n",
+    ),
+    find=_history_comment,
+    needs="comment",
+)

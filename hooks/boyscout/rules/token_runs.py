@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from boyscout.judges.builtin.flaws import Site
+from boyscout.rules.base import Site
 from boyscout.syntax.facts import LITERAL, VARIABLE, grams, letter
 
 GRAM = 9

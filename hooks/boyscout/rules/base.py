@@ -1,0 +1,178 @@
+"""What a check is made of."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from boyscout.rubric import Rubric
+from boyscout.syntax.facts import Facts, grams
+from boyscout.syntax.outline import Outline, Unit
+from boyscout.values import Place
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from boyscout.rules.running import CheckedFile
+    from boyscout.syntax.analysis import FileReading
+    from boyscout.syntax.reading import Reading
+
+_RUN = 3
+
+
+class Match(NamedTuple):
+    """Something that a check found. Its lines count from 0 at the unit's start, so it holds wherever that stands."""
+
+    line: int
+    end: int
+    detail: str = ""
+    size: int = 1
+    decisions: int = 0
+    """For a measure of control flow: how many conditions and loops the function has."""
+    is_plain: bool = False
+    """Whether it is past doubt whatever its size, as the copy of a whole function is."""
+    original: str = ""
+    """For a copy: the code at the related place."""
+    related: Place | None = None
+
+
+def at(code: Reading, node: Node, detail: str = "", size: int = 1) -> Match:
+    """A match on the first line of a node."""
+    line = node.start_point[0] - code.span.start
+    return Match(line, line, detail, size)
+
+
+def at_token(code: Reading, position: int, detail: str = "", size: int = 1) -> Match:
+    line = code.row_of(position)
+    return Match(line, line, detail, size)
+
+
+class Site(NamedTuple):
+    """A unit in one version of a file."""
+
+    file: CheckedFile
+    unit: Unit
+
+    @property
+    def outline(self) -> Outline:
+        return self.file.outline
+
+    @property
+    def facts(self) -> Facts:
+        return self.outline.facts[self.unit]
+
+    @property
+    def text(self) -> str:
+        return self.outline.text_of(self.unit)
+
+    @property
+    def short_name(self) -> str:
+        return self.unit.name.replace("::", ".").rpartition(".")[2]
+
+    @property
+    def pattern(self) -> Counter[str]:
+        """The short runs of its shape. Each token that an edit adds brings about one new run."""
+        return Counter(grams(self.facts.shape, _RUN))
+
+    def quote(self, match: Match) -> str:
+        return self.outline.source.excerpt(self.unit.start + match.line, self.unit.start + match.end)
+
+    def size_of(self, rule: Rule, detail: str = "") -> int:
+        found = self.file.matches([self.unit])[self.unit]
+        return max((match.size for check, match in found if check == rule.id and match.detail == detail), default=0)
+
+
+class Rewriting(NamedTuple):
+    """The functions that a change touched, for the checks that compare two versions."""
+
+    edited: Mapping[Site, Site]
+    """The later version of each earlier function that has one."""
+    removed: Sequence[Site]
+    added: Sequence[Site]
+
+
+class Limits(NamedTuple):
+    """A check's default limits. A rubric sets `minor` as NAME, and any other as NAME_major, NAME_step and so on."""
+
+    name: str
+    minor: float
+    """A size above this is a minor issue."""
+    nit: float | None = None
+    major: float | None = None
+    step: float | None = None
+    """Each step above `minor` is a point of debt. Without steps, the debt is the rule's weight."""
+    growth: float | None = None
+    """In code that was there before, the size must rise by this much to count."""
+
+    def by_name(self) -> dict[str, float]:
+        named = {self.name: self.minor}
+        for kind in self._fields[2:]:
+            if getattr(self, kind) is not None:
+                named[f"{self.name}_{kind}"] = getattr(self, kind)
+        return named
+
+    def under(self, rubric: Rubric) -> Limits:
+        """These limits, with those that a rubric sets in place of the defaults."""
+        chosen = [rubric.limits.get(f"{self.name}_{kind}", getattr(self, kind)) for kind in self._fields[2:]]
+        return Limits(self.name, rubric.limits.get(self.name, self.minor), *chosen)
+
+
+REPEATS = Limits("repeats", 2)
+"""For whatever may stand twice, but no more often."""
+
+
+class Example(NamedTuple):
+    """Code that a check faults, and the same code mended. For a check on changes, `good` is the earlier version."""
+
+    bad: str
+    good: str
+    suffix: str = "py"
+    is_abridged: bool = False
+    """Whether `bad` leaves out most of what it would take to pass the limit."""
+
+
+class Rule(NamedTuple):
+    id: str
+    criterion: str
+    """Empty for a suspected bug, which is written to the findings and touches no score."""
+    title: str
+    problem: str
+    """May use {subject}, {detail}, {size} and {limit}."""
+    fix: str
+    """What a real fix looks like."""
+    why: str
+    example: Example
+
+    find: Callable[[Reading, FileReading], Iterable[Match]] | None = None
+    """Looks at one unit. It runs only on units that a change touched, or that are being scored."""
+    needs: str = ""
+    """The role of a node that a unit must hold for `find` to be worth calling, or "heading" for that of a class."""
+    compare: Callable[[Rewriting], Iterable[tuple[Site, Match]]] | None = None
+    """Looks at both versions of a change."""
+    advise: Callable[[Site, Match, int], str] | None = None
+    """Says how to mend one match that a change brought, given the size that would pass."""
+
+    weight: float = 1
+    """Its debt. A rule that weighs nothing raises nits, and never blocks."""
+    limits: Limits | None = None
+    in_tests: bool = False
+    """Whether it is as unusual in tests as elsewhere."""
+    style: bool = False
+    """Whether teams differ on it, so that a change which follows its file's habit adds nothing."""
+    bulk: bool = False
+    """Whether well-kept code gathers some of it simply by being long."""
+    once: bool = False
+    """Whether it counts once a file for each detail, however many functions have it."""
+    unless_named_elsewhere: bool = False
+    """Whether it is dropped if any other file of the repository mentions the function."""
+    changes_behaviour: bool = False
+    """Whether mending it changes what the code does, so that it is for the author and not for a refactorer."""
+
+    @property
+    def is_bug(self) -> bool:
+        return not self.criterion
+
+    @property
+    def is_measure(self) -> bool:
+        return bool(self.limits and self.limits.step)

@@ -1,0 +1,168 @@
+"""Chooses the lines to move out of a function, and works out what a function of them would take and return."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from boyscout.languages import word_set
+from boyscout.rules.base import Site
+from boyscout.syntax.nodes import (
+    ROUTINES,
+    ancestors,
+    field,
+    first_row,
+    last_row,
+    operator,
+    parameter_list,
+)
+from boyscout.syntax.reading import ACCESSORS, Reading
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+_SHORTEST = 3
+_MOST_OF_A_FUNCTION = 0.8
+_MOST_TRIED = 40
+_MOST_NAMED = 6
+_MOST_RETURNED = 3
+
+
+class Candidate(NamedTuple):
+    """Neighbouring statements, from the first to the last."""
+
+    first: Node
+    last: Node
+    relief: int
+    """How much of the measure would leave with them."""
+
+    @property
+    def lines(self) -> int:
+        return last_row(self.last) - first_row(self.first) + 1
+
+    def holds(self, node: Node) -> bool:
+        return self.first.start_byte <= node.start_byte < self.last.end_byte
+
+
+def advice(site: Site, code: Reading, function: Node, candidates: list[Candidate], needed: int) -> str:
+    """Name the fewest lines that give the relief needed, or failing that the most relief. Empty if none can move."""
+    longest = _MOST_OF_A_FUNCTION * (last_row(function) - first_row(function) + 1)
+    fitting = [each for each in candidates if each.relief and _SHORTEST <= each.lines <= longest]
+    fitting.sort(key=lambda each: (-min(each.relief, needed), each.lines))
+    variables = _Variables(code)
+    for candidate in islice(_movable(code, fitting), _MOST_TRIED):
+        takes, returns = variables.taken_by(candidate), variables.given_by(candidate)
+        if len(takes) <= _MOST_NAMED and len(returns) <= _MOST_RETURNED:
+            start = site.unit.start + first_row(candidate.first) - code.span.start
+            opening = "Move" if candidate.relief >= needed else "To begin with, move"
+            lines = f"lines {start}-{start + candidate.lines - 1}"
+            return f"{opening} {lines} into a function that takes {listed(takes)} and returns {listed(returns)}."
+    return ""
+
+
+def listed(names: Sequence[str]) -> str:
+    quoted = [f"`{name}`" for name in names]
+    if len(quoted) > 1:
+        return f"{', '.join(quoted[:-1])} and {quoted[-1]}"
+    return quoted[0] if quoted else "nothing"
+
+
+def _movable(code: Reading, candidates: list[Candidate]) -> Iterator[Candidate]:
+    """A `return`, `break` or `continue` cannot be parted from what it leaves. An error can be raised from anywhere."""
+    jumps = []
+    for jump in code.marks["jump"]:
+        word = "".join(code.tokens_of(jump, 1))
+        if word not in ("raise", "throw"):
+            targets = ROUTINES if word == "return" else ("loop", *ROUTINES)
+            jumps.append((jump, next((node for node in ancestors(jump) if code.syntax.role(node) in targets), jump)))
+    yields = [code.starts[position] for position in code.positions(word_set("yield"))]
+    for candidate in candidates:
+        if any(candidate.first.start_byte <= offset < candidate.last.end_byte for offset in yields):
+            continue
+        if all(candidate.holds(target) for jump, target in jumps if candidate.holds(jump)):
+            yield candidate
+
+
+class _Variables:
+    """Where each local variable of a function is set, and where it is read."""
+
+    def __init__(self, code: Reading) -> None:
+        self._code = code
+        self._writes: defaultdict[str, list[int]] = defaultdict(list)
+        self._reads: defaultdict[str, list[int]] = defaultdict(list)
+        targets, updated = _targets(code)
+        for node in code.marks["name"]:
+            name, position = code.text(node), code.position(node)
+            if code.tokens[position - 1] in ACCESSORS or name in code.language.receivers or _is_label(node):
+                continue
+            is_target = position in targets or code.tokens[position - 1] == "as"
+            if is_target:
+                self._writes[name].append(node.start_byte)
+            if not is_target or position in updated:
+                self._reads[name].append(node.start_byte)
+
+    def taken_by(self, moved: Candidate) -> list[str]:
+        """Those that are set before the lines, and that the lines read before they set them."""
+        start, end = moved.first.start_byte, moved.last.end_byte
+        taken = []
+        for name, writes in self._writes.items():
+            reads = [offset for offset in self._reads[name] if start <= offset < end]
+            if writes[0] < start and reads and not self._is_set_first(name, moved, reads[0]):
+                taken.append(name)
+        return taken
+
+    def _is_set_first(self, name: str, moved: Candidate, read: int) -> bool:
+        line_start = self._code.data.rfind(b"\n", 0, read)
+        return any(moved.first.start_byte <= offset < line_start for offset in self._writes[name])
+
+    def given_by(self, moved: Candidate) -> list[str]:
+        """Those that the lines set, and that are read afterwards before they are set again."""
+        start, end = moved.first.start_byte, moved.last.end_byte
+        given = []
+        for name, writes in self._writes.items():
+            if not any(start <= offset < end for offset in writes):
+                continue
+            later_reads = [offset for offset in self._reads[name] if offset >= end]
+            if later_reads and not any(end <= offset < later_reads[0] for offset in writes):
+                given.append(name)
+        return given
+
+
+def _is_label(name: Node) -> bool:
+    """Whether it names an argument at a call, and no variable."""
+    parent = name.parent
+    return parent is not None and parent.type == "keyword_argument" and parent.start_byte == name.start_byte
+
+
+def _targets(code: Reading) -> tuple[set[int], set[int]]:
+    """The positions of the names that are given a value, and of those among them that keep part of their old one."""
+    holders = [parameter_list(node) for role in ROUTINES for node in code.marks[role]]
+    for node in (*code.marks["declare"], *code.marks["loop"]):
+        clause = next((child for child in node.named_children if child.type == "range_clause"), node)
+        holders.append(field(clause, "left", "pattern", "name", "declarator"))
+    updated = set()
+    for node in code.marks["assign"]:
+        target = field(node, "left", "argument")
+        if target and ACCESSORS.isdisjoint(tokens := code.tokens_of(target)) and "[" not in tokens[1:]:
+            holders.append(target)
+            if operator(node) not in ("", "="):
+                updated.add(code.position(target))
+    positions: set[int] = set()
+    for holder in filter(None, holders):
+        positions.update(_bound_in(code, holder))
+    return positions, updated
+
+
+def _bound_in(code: Reading, holder: Node) -> Iterator[int]:
+    """Types and default values stand among parameters, but bind nothing."""
+    waiting = [holder]
+    while waiting:
+        node = waiting.pop()
+        if code.syntax.role(node) == "name":
+            yield code.position(node)
+        else:
+            others = (field(node, "type"), field(node, "value"))
+            waiting += [child for child in node.named_children if child not in others]

@@ -1,0 +1,129 @@
+"""Runs the checks on the units of a file that are asked for, and remembers what they found."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+from warnings import warn
+
+from boyscout import rules
+from boyscout.assets import version_of
+from boyscout.records.cache import Cache
+from boyscout.rubric import Rubrics
+from boyscout.rules.base import Match, Rule, Site
+from boyscout.rules.copies import Index, copies_among
+from boyscout.syntax.outline import Outline, Unit
+from boyscout.values import Place, digest
+
+if TYPE_CHECKING:
+    from boyscout.syntax.analysis import FileReading
+
+Found = list[tuple[str, Match]]
+"""Matches, each with the id of its check."""
+
+
+class CheckedFiles:
+    """The files of one judgment, each checked at most once."""
+
+    def __init__(self, rubrics: Rubrics, cache: Cache) -> None:
+        self.rubrics, self.cache = rubrics, cache
+        self._files: dict[Outline, CheckedFile] = {}
+
+    def of(self, outline: Outline) -> CheckedFile:
+        if outline not in self._files:
+            self._files[outline] = CheckedFile(outline, self.rubrics, self.cache)
+        return self._files[outline]
+
+
+class CheckedFile:
+    """One version of a file. It is parsed only if the cache lacks a unit that is asked for."""
+
+    def __init__(self, outline: Outline, rubrics: Rubrics, cache: Cache) -> None:
+        self.outline, self.rubric, self._rubrics, self._cache = outline, rubrics.for_path(outline.path), rubrics, cache
+        self._key = digest("matches", outline.key, _rules_version())
+
+    @cached_property
+    def reading(self) -> FileReading:
+        from boyscout.syntax.analysis import Analyser
+
+        return self.outline.reading or Analyser().read(self.outline.source)
+
+    @cached_property
+    def _found(self) -> dict[int, Found]:
+        stored: list[Any] = self._cache.get(self._key) or []
+        return {start: [(check, Match(*match)) for check, match in found] for start, found in stored}
+
+    def matches(self, units: Iterable[Unit]) -> dict[Unit, Found]:
+        wanted = list(units)
+        missing = [unit for unit in wanted if unit.start not in self._found]
+        for unit in missing:
+            self._found[unit.start] = self._check(unit)
+        if missing:
+            self._cache.put(self._key, list(self._found.items()))
+        return {unit: self._found[unit.start] for unit in wanted}
+
+    def applies(self, rule: Rule) -> bool:
+        """Whether the settings leave a check on for this file."""
+        is_judged = rule.is_bug or rule.criterion in self.rubric.criteria
+        return is_judged and rule.id not in (*self.rubric.ignore, *self._rubrics.ignore)
+
+    def logic(self, units: Iterable[Unit]) -> list[Site]:
+        """Those of the units in which copies count. Tests repeat themselves so that each can be read alone."""
+        if self.outline.is_test:
+            return []
+        facts = self.outline.facts
+        return [Site(self, unit) for unit in units if facts[unit].shape and not facts[unit].test]
+
+    def inner_copies(self, units: Sequence[Unit]) -> list[tuple[Site, Match]]:
+        """The copies that some of its units hold of one another."""
+        key = digest(self._key, repr(self.rubric.limits), repr([unit.start for unit in units]))
+        rows = self._cache.get(key)
+        if rows is None:
+            rows = [(site.unit.start, match) for site, match in copies_among(self.logic(units), Index())]
+            self._cache.put(key, rows)
+        by_start = {unit.start: unit for unit in units}
+        return [(Site(self, by_start[start]), Match._make([*match[:-1], Place(*match[-1])])) for start, match in rows]
+
+    def _check(self, unit: Unit) -> Found:
+        facts = self.outline.facts[unit]
+        if not facts.sound:
+            return []
+        file = self.reading
+        code = file.units[unit]
+        found: Found = []
+        implied = {"": True, "function": code.span.function, "comment": code.comments, "heading": unit.kind == "class"}
+        for role, group in _rules_by_need(self.outline.is_test or facts.test).items():
+            if not implied.get(role) and not code.marks.get(role):
+                continue
+            for rule in group:
+                assert rule.find
+                try:
+                    for match in rule.find(code, file):
+                        found.append((rule.id, match))
+                except (LookupError, ValueError, RecursionError) as error:
+                    # Syntax that one check does not expect must neither stop a commit nor silence the other checks.
+                    warn(f"`{rule.id}` could not read {self.outline.path}:{unit.start} ({error!r})", stacklevel=1)
+        return found
+
+
+def prepare(rubrics: Rubrics, cache: Cache, outline: Outline) -> None:
+    """Check a whole file while its syntax is at hand, so that the judge finds the results in the cache."""
+    file = CheckedFile(outline, rubrics, cache)
+    file.matches(outline.units)
+    file.inner_copies(outline.units)
+
+
+@cache
+def _rules_version() -> str:
+    return digest(version_of("rules"))
+
+
+@cache
+def _rules_by_need(in_test: bool) -> dict[str, list[Rule]]:
+    groups = defaultdict(list)
+    for rule in rules.RULES.values():
+        if rule.find and (rule.in_tests or not in_test):
+            groups[rule.needs].append(rule)
+    return groups

@@ -1,0 +1,27 @@
+from tests.rules.examples import each_of, in_functions
+
+GUARDED = "if a:\n    for item in b:\n        use(item)\nelse:\n    raise Error"
+
+IN_FUNCTIONS = [
+    ("late-guard", "py", GUARDED, "if a:\n    use(b)\nelse:\n    raise Error"),
+    (
+        "nested-condition",
+        "py",
+        "if a:\n    if b:\n        go()",
+        "if a:\n    # Costly, so it comes second.\n    if b:\n        go()",
+    ),
+    ("nested-condition", "rs", "if a { if b { go(); } }", "if let Some(c) = a { if c { go(); } }"),
+    (
+        "needless-else",
+        "go",
+        "if a.P {\nreturn nil\n} else {\nb.Go()\n}",
+        "if c := a.P(); c {\nreturn nil\n} else {\nb.Go(c)\n}",
+    ),
+    ("even-else", "py", "if a:\n    return 1\nelse:\n    return b", "if a:\n    return 1\nreturn b"),
+    ("lonely-if", "cs", "if (a) F(); else { if (b) G(); }", "if (a) F(); else if (b) G();"),
+]
+
+
+@each_of(in_functions(IN_FUNCTIONS))
+def test_a_check_faults_one_and_not_the_other(tells_apart, check, suffix, bad, good):
+    tells_apart(check, suffix, bad, good)

@@ -1,0 +1,23 @@
+from tests.rules.examples import each_of, in_functions, lines
+
+IN_FUNCTIONS = [
+    (
+        "complex-condition",
+        "java",
+        "if (a.p && a.q || b.p && b.q || a.r && b.r) go();",
+        "if (a.p || a.q || b.p || b.q || a.r || b.r) go();",
+    ),
+    ("nested-ternary", "js", "return a ? (b ? 1 : 2) : 3;", "return a ? 1 : b ? 2 : 3;"),
+    (
+        "if-ladder",
+        "js",
+        lines("if (a === {n}) return 'v{n}'; else", 4) + " return b;",
+        lines("if (a === {n}) return go{n}(); else", 4) + " return b;",
+    ),
+    ("empty-branch", "py", "if a:\n    pass\nelse:\n    b()", "if a:\n    pass  # Done by the caller.\nelse:\n    b()"),
+]
+
+
+@each_of(in_functions(IN_FUNCTIONS))
+def test_a_check_faults_one_and_not_the_other(tells_apart, check, suffix, bad, good):
+    tells_apart(check, suffix, bad, good)

@@ -1,0 +1,27 @@
+from tests.rules.examples import each_of
+
+IN_FILES = [
+    (
+        "needless-indirection",
+        "py",
+        "def _size(a):\n    return len(a)\nn = _size(b)",
+        "def _size(a):\n    return len(a)\nb.sort(key=_size)",
+    ),
+    (
+        "needless-split",
+        "py",
+        "def post(a):\n    return _cost(a)\ndef _cost(a):\n    a.go()",
+        "def post(a):\n    return _cost(a)\ndef rail(b):\n    return _cost(b)\ndef _cost(a):\n    a.go()",
+    ),
+    (
+        "needless-split",
+        "py",
+        "def load(a):\n    return _load(a)\ndef _load(a):\n    a.go()",
+        "def load(a):\n    return _load(a, 1)\ndef _load(a, n):\n    a.go(n)",
+    ),
+]
+
+
+@each_of(IN_FILES)
+def test_a_check_faults_one_and_not_the_other(tells_apart, check, suffix, bad, good):
+    tells_apart(check, suffix, bad, good)
