@@ -11,6 +11,7 @@ from boyscout.gate import Decision
 from boyscout.values import ALLOW_MARK, Result
 
 _SHORT_ID = 8
+_NO_FIX = "A weakened test, or a function cut into numbered parts, is no fix."
 _SETTINGS = (".toml", ".gitattributes", ".jsonl")
 
 
@@ -26,9 +27,9 @@ def after(result: Result, decision: Decision, comparison: Comparison) -> list[st
     if decision.by_judges.verdict == "pass":
         return ["To withdraw the override:", f"  {shell.own('agree', '--run', run)}"]
     return [
-        f"Fix these and {'commit' if comparison.kind == 'staged' else 'run it'} again.",
+        f"Fix these and {'commit' if comparison.kind == 'staged' else 'run it'} again. {_NO_FIX}",
         *_disagreeing(result),
-        "Or overrule the gate on this machine only:",
+        "A person can also overrule it on this machine only:",
         f"  {shell.own('override', '--run', run, '--why', 'REASON')}",
     ]
 
@@ -39,7 +40,8 @@ def _disagreeing(result: Result) -> list[str]:
         return []
     item = result.checklist[0]
     steps = [
-        f"To disagree, here and in CI, put a comment in the function: `{ALLOW_MARK} allow {item.criterion} -- REASON`"
+        "If the gate is wrong, a person can overrule it, here and in CI, with this comment in the function: "
+        f"`{ALLOW_MARK} allow {item.criterion} -- REASON`"
     ]
     if item.check:
         steps += ["To see why a check exists, and how to turn it off:", f"  {shell.own('explain', item.check)}"]

@@ -24,13 +24,14 @@ def decide(
     records = context.records
     news = _news(context)
     has_loop = may_refactor and context.settings.refactor and comparison.kind == "staged"
-    is_announced = False
+    # The built-in judge and its rewrites are so quick that an early checklist would only be noise.
+    should_announce = bool(context.model or context.settings.refactor_command)
     for decision in _decisions(context, comparison, changes, wait):
         result = decision.result
         will_repair = result.is_drop and bool(result.checklist) and has_loop and not context.repo.is_replaying()
-        if result.is_drop and (will_repair or result.pending) and not is_announced:
+        if result.is_drop and (will_repair or result.pending) and should_announce:
             _announce(result)
-            is_announced = True
+            should_announce = False
     result = recording.with_findings_saved(records, result)
     if will_repair:
         from boyscout.commands.check.repair import mend
