@@ -1,13 +1,15 @@
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
 import pytest
 
 from boyscout.reports import render
+from boyscout.rules import RULES
 from boyscout.values import Result
-from tests.reports.samples import FULL, ODD_TEXT, PASS, saying
+from tests.reports.samples import FULL, ODD_TEXT, OLD, PASS, saying
 
 
 def run(result):
@@ -48,3 +50,9 @@ def test_github_finds_what_it_needs():
         assert all(rules[result["ruleId"]][key]["text"] for key in ("shortDescription", "fullDescription", "help"))
     hashes = {result["partialFingerprints"]["primaryLocationLineHash"] for result in found["results"]}
     assert len(hashes) == len(found["results"])
+
+
+def test_a_built_in_check_is_a_rule_with_its_own_help():
+    found = run(replace(PASS, issues=(replace(OLD, check="complexity"),)))
+    (rule,) = found["tool"]["driver"]["rules"]
+    assert rule["id"] == "readability/complexity" and RULES["complexity"].fix in rule["help"]["text"]

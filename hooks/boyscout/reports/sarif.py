@@ -9,6 +9,7 @@ from urllib.parse import quote
 from boyscout.reports import remarks
 from boyscout.reports.summary import NO_HISTORY, History
 from boyscout.rubric import SHIPPED, shipped
+from boyscout.rules import RULES
 from boyscout.values import Place, Result
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -61,6 +62,8 @@ def _rule(remark: remarks.Remark) -> dict[str, object]:
 
 
 def _describe(remark: remarks.Remark) -> tuple[str, str, str]:
+    if check := RULES.get(remark.check):
+        return check.title, check.why, f"{check.fix} `boyscout explain {check.id}` shows an example."
     if remark.rule in _OWN_RULES:
         return _OWN_RULES[remark.rule]
     question = "It is a criterion of this repository's own rubric."
