@@ -17,7 +17,7 @@ from boyscout.values import BoyscoutError, Issue, Scores, Severity
 if TYPE_CHECKING:
     from boyscout.schemas import CriterionName, OneOrMore, Positive, Text
 
-SHIPPED = ("code", "docs")
+SHIPPED = ("code", "docs", "ui")
 TARGET_SCORE = 9
 _MANY_MINORS = 3
 
@@ -25,7 +25,7 @@ _MANY_MINORS = 3
 class RubricFile(NamedTuple):
     """What a team's rubric may set. As with the settings, the annotations are the schema."""
 
-    extends: Literal["code", "docs"] = "code"
+    extends: Literal["code", "docs", "ui"] = "code"
     paths: OneOrMore = ()
     remove: OneOrMore = ()
     ignore: OneOrMore = ()
@@ -37,7 +37,7 @@ class RubricFile(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Rubric:
     subject: str
-    """What it judges: "code" or "prose"."""
+    """What it judges: "code", "prose" or "ui"."""
     paths: tuple[str, ...]
     criteria: Mapping[str, str]
     severities: Mapping[Severity, str]
@@ -63,6 +63,15 @@ class Rubrics:
         subject = "prose" if path.lower().endswith((".md", ".markdown", ".mdx", ".rst", ".txt")) else "code"
         fitting = (rubric for rubric in reversed(self.layers) if rubric.subject == subject and rubric.covers(path))
         return next(fitting, shipped("code"))
+
+    @property
+    def has_pages(self) -> bool:
+        return any(rubric.subject == "ui" for rubric in self.layers)
+
+    def for_page(self, path: str) -> Rubric | None:
+        """The rubric for the page that a style sheet, template or component makes, if one is in force."""
+        fitting = (rubric for rubric in reversed(self.layers) if rubric.subject == "ui" and rubric.covers(path))
+        return next(fitting, None)
 
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -21,6 +21,10 @@ class BoyscoutError(Exception):
 
 class Unjudgeable(Exception):
     """A file cannot be judged. The message completes the sentence "this file ..."."""
+
+
+class RenderFailure(Exception):
+    """`render_command` gave no usable screenshots. The message says why."""
 
 
 def digest(*parts: str | bytes) -> str:
@@ -93,6 +97,8 @@ class Issue:
     """Other code that it refers to, such as the original of a copy."""
     changes_behaviour: bool = False
     """Whether mending it changes what the code does, so that it is for the author and not for a refactorer."""
+    screenshot: str = ""
+    """The screenshot that shows it, if it is about how a page looks. Its line is then only a hint."""
     debt: float = 0
     """How far past its limit a built-in check found the code, where 1 is about one minor issue."""
 
@@ -150,6 +156,24 @@ class Allowance(NamedTuple):
     reason: str
 
 
+class Screenshot(NamedTuple):
+    name: str
+    png: bytes
+    width: int
+    height: int
+    text: str = ""
+    """What the page says and offers, if `render_command` saved that. It is only compared, and never sent."""
+
+
+class ScreenshotPair(NamedTuple):
+    before: Screenshot | None
+    after: Screenshot
+
+
+Renderer = Callable[[str | None, Mapping[str, bytes]], tuple[Screenshot, ...]]
+"""Renders a git tree, or for None the files being judged, with some files replaced. Raises RenderFailure."""
+
+
 class Usage(NamedTuple):
     calls: int = 0
     input_tokens: int = 0
@@ -196,6 +220,8 @@ class Result:
     """The path of the saved patch."""
     next_steps: tuple[str, ...] = ()
     """What to do next, one line each; a line that starts with two spaces is a command."""
+    screenshots: tuple[ScreenshotPair, ...] = field(default=(), repr=False)
+    """Those that the change altered or added."""
     usage: Usage = field(default_factory=Usage)
     sources: Mapping[str, Source] = field(default_factory=dict, repr=False)
     """The after side of the files that have issues or findings."""

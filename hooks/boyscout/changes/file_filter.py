@@ -39,6 +39,14 @@ class FileFilter(NamedTuple):
     has_model: bool
 
     def reason_to_skip(self, path: str) -> str | None:
+        reason = self._reason_not_to_read(path)
+        return reason if reason or language_of(path) else self._reason_without_grammar(path)
+
+    def makes_a_page(self, path: str) -> bool:
+        """Whether a change to the file is judged by how it looks."""
+        return self.rubrics.for_page(path) is not None and not self._reason_not_to_read(path)
+
+    def _reason_not_to_read(self, path: str) -> str | None:
         if matches(self.exclude, path):
             return "excluded"
         folders = path.split("/")[:-1]
@@ -48,9 +56,7 @@ class FileFilter(NamedTuple):
             return "generated"
         if is_credential_file(path):
             return "may hold credentials"
-        if language_of(path):
-            return None
-        return self._reason_without_grammar(path)
+        return None
 
     def may_send(self, path: str) -> bool:
         """Whether a model may be shown a file, be it code or not."""

@@ -34,14 +34,29 @@ class ChangeSet(NamedTuple):
     skipped: tuple[Skipped, ...] = ()
     oversized: frozenset[str] = frozenset()
     """Paths whose after side is too large to read; `changes` holds their before side alone."""
+    pages: tuple[Change, ...] = ()
+    """The changed style sheets, templates and components that a `ui` rubric covers. Components are code as well."""
+    tip: str | None = None
+    """The tree of the after side. None for the index or the working files."""
+
+    @property
+    def pages_digest(self) -> str:
+        parts = [digest(change.path, *(side.data if side else b"" for side in change)) for change in self.pages]
+        return digest(*parts) if parts else ""
 
     def with_files(self, files: Mapping[str, bytes]) -> ChangeSet:
         """The same change, had it given these files this content."""
         befores = {change.path: change.before for change in self.changes}
+        pages = []
+        for change in self.pages:
+            is_edited = change.path in files
+            pages.append(Change(change.before, Source(change.path, files[change.path])) if is_edited else change)
+        not_code = {change.path for change in pages} - befores.keys()
+        files = {path: data for path, data in files.items() if path not in not_code}
         kept = (change for change in self.changes if change.path not in files)
         edited = (Change(befores.get(path), Source(path, data)) for path, data in files.items())
         changes = tuple(sorted((*kept, *edited), key=lambda change: change.path))
-        return self._replace(changes=changes, selected=self.selected | set(files))
+        return self._replace(changes=changes, selected=self.selected | set(files), pages=tuple(pages))
 
 
 def load(repo: Repo, comparison: Comparison, file_filter: FileFilter, shard: Shard | None = None) -> ChangeSet:
@@ -57,7 +72,22 @@ def load(repo: Repo, comparison: Comparison, file_filter: FileFilter, shard: Sha
     changes = tuple(filter(None, (loader.change(pair, file_filter) for pair in code)))
     skipped = [skip for skip in (*skipped, *loader.skipped) if skip.path in selected]
     judged = frozenset(selected - {skip.path for skip in skipped})
-    return ChangeSet(changes, judged, comparison.before, whole, tuple(skipped), frozenset(loader.oversized & selected))
+    oversized = frozenset(loader.oversized & selected)
+    pages = _pages(repo, comparison, selected, file_filter)
+    return ChangeSet(changes, judged, comparison.before, whole, tuple(skipped), oversized, pages, comparison.after)
+
+
+def _pages(repo: Repo, comparison: Comparison, selected: set[str], file_filter: FileFilter) -> tuple[Change, ...]:
+    """A deleted style sheet changes a page too, although no runner names it."""
+    differences = []
+    for pair in comparison.differences:
+        entry = pair.after or pair.before
+        is_judged = entry and entry.mode in FILE_MODES and (entry.path in selected or not pair.after)
+        if entry and is_judged and file_filter.makes_a_page(entry.path):
+            differences.append(pair)
+    loader = _Loader(repo, differences, from_disk=comparison.kind == "working")
+    changes = (loader.change(pair, file_filter) for pair in differences)
+    return tuple(change for change in changes if change and (change.before != change.after or not loader.from_disk))
 
 
 def _selected(differences: Iterable[Difference], comparison: Comparison, shard: Shard) -> set[str]:

@@ -24,12 +24,14 @@ class Scope(NamedTuple):
     skipped: tuple[Skipped, ...] = ()
     lost: tuple[str, ...] = ()
     """The paths that could be judged before the change and cannot be after it."""
+    pages_digest: str = ""
+    """Names what the change did to the files that are judged by how they look."""
 
     @property
     def fingerprint(self) -> str:
         """Names what the change did to the judged files, however it is formatted."""
-        judged = self.judged
-        return digest(*(part for edit in judged for part in (edit.path, *_digests(edit))))
+        parts = [part for edit in self.judged for part in (edit.path, *_digests(edit))]
+        return digest(*parts, self.pages_digest) if self.pages_digest else digest(*parts)
 
 
 def _digests(edit: Edit) -> list[str]:
@@ -61,6 +63,7 @@ def build_scope(changes: ChangeSet, cache: Cache, prepare: Prepare | None = None
         changes.whole,
         (*changes.skipped, *skipped.values()),
         tuple(path for path in lost if path in changes.selected or path in changes.oversized),
+        changes.pages_digest,
     )
 
 

@@ -7,14 +7,17 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from boyscout.changes import selection
-from boyscout.changes.file_filter import FileFilter
+from boyscout.changes.file_filter import FileFilter, is_generated
 from boyscout.changes.load import load
 from boyscout.changes.scope import build_scope
+from boyscout.config import folder_reader
 from boyscout.git import Repo
+from boyscout.languages import language_of
 from boyscout.records.cache import Cache
 from boyscout.syntax.excerpts import Excerpt, view_of
 from boyscout.syntax.outline import Origin
-from boyscout.values import BoyscoutError
+from boyscout.syntax.test_files import has_test_path
+from boyscout.values import BoyscoutError, Source
 
 MAX_FILES = 20
 MAX_CHARACTERS = 60_000
@@ -50,6 +53,28 @@ class Finder(NamedTuple):
                 touched.update((edit.path, unit.name) for unit in edit.touched)
         origins, _ = self._origins(frozenset(path for path, _ in touched))
         return [origin for origin in origins if (origin.outline.path, origin.unit.name) in touched]
+
+    def pages(self, targets: Sequence[str], revision: str | None) -> tuple[list[Source], list[str]]:
+        """Return the files of a scope that is about how a page looks, and the paths of the code that it holds too.
+
+        A scope is about the page if it holds a style sheet or template, or nothing but whole components.
+        """
+        if any("::" in target for target in targets) or not self.file_filter.rubrics.has_pages:
+            return [], []
+        paths = set(selection.named_files(self.repo, targets))
+        if revision:
+            paths |= selection.of_commit(self.repo, revision).paths
+        read = folder_reader(self.repo.root)
+        sources, code = [], []
+        for path in sorted(paths):
+            if self.file_filter.makes_a_page(path):
+                sources.append(Source(path, read(path) or b""))
+            elif not self.file_filter.reason_to_skip(path) and not has_test_path(path):
+                code.append(path)
+        sources = [source for source in sources if source.data and not is_generated(source)]
+        if code and all(language_of(source.path) for source in sources):
+            return [], []
+        return sources, code
 
     def by_relevance(self, words: str) -> list[tuple[int, Origin]]:
         """Every function outside the tests. Those that use more of these words in their names and code come first."""

@@ -10,11 +10,14 @@ from pathlib import Path
 from boyscout import shell
 from boyscout.changes.targets import Finder, reviewable
 from boyscout.commands import options, recording
+from boyscout.judges.model.views import View
 from boyscout.records import Records
 from boyscout.redact import mask
 from boyscout.repair import delivery
 from boyscout.repair.improve import Improve
 from boyscout.repair.loop import Round
+from boyscout.repair.rendering import with_renderer
+from boyscout.repair.restyle import ImprovePage
 from boyscout.repair.task import Draft, Files
 from boyscout.reports import advice
 from boyscout.reports import improve as report
@@ -23,6 +26,7 @@ from boyscout.rubric import TARGET_SCORE
 from boyscout.session import RunContext, open_run
 from boyscout.syntax.excerpts import Excerpt
 from boyscout.syntax.outline import Origin
+from boyscout.syntax.plain import plain_outline
 from boyscout.values import BoyscoutError, FileScore, Finding, Result
 
 _LARGE_LINES = 40
@@ -43,16 +47,29 @@ def run(args: argparse.Namespace) -> int:
     if not (args.targets or args.commit or args.about):
         raise BoyscoutError('say what to improve: paths, path::name, --commit REV or --about "a feature"')
     with open_run(options.records_here(), deadline=args.deadline) as context:
-        improved = _improve(context, _scope(context, args), args.rounds)
+        goal, view, left_out = _goal(context, args)
+        improved = _improve(context, goal, view, args.rounds)
         _journal(context.records, improved)
-        notices = (*context.notices, *context.records.failures.values())
+        notices = (*context.notices, *left_out, *context.records.failures.values())
     improved = improved._replace(result=replace(improved.result, notices=notices))
     print(report.as_json(improved) if args.format == "json" else report.as_text(improved))
     return 0 if improved.reached else 1
 
 
-def _scope(context: RunContext, args: argparse.Namespace) -> tuple[Excerpt, ...]:
+def _goal(context: RunContext, args: argparse.Namespace) -> tuple[Improve | ImprovePage, View, list[str]]:
+    """Return the goal, the code that it may edit, and a notice if some of the scope is left out."""
     finder = Finder(context.repo, context.gate.file_filter, context.records.cache)
+    sources, code = ([], []) if args.about else finder.pages(args.targets, args.commit)
+    if not sources:
+        view = _scope(context, finder, args)
+        return Improve(context, view), view, []
+    view = reviewable([Origin(outline, unit) for outline in map(plain_outline, sources) for unit in outline.units])
+    context = with_renderer(context, (source.path for source in sources), with_working_files=True)
+    notice = f"Only the page was improved. To improve code such as {code[0]}, name it alone." if code else ""
+    return ImprovePage(context, view), view, [notice] if notice else []
+
+
+def _scope(context: RunContext, finder: Finder, args: argparse.Namespace) -> View:
     units = finder.named(args.targets)
     if args.commit:
         units += finder.of_commit(args.commit)
@@ -75,8 +92,7 @@ def _about(context: RunContext, finder: Finder, feature: str) -> list[Origin]:
     return [origin for name, origin in labelled if name in picked]
 
 
-def _improve(context: RunContext, view: tuple[Excerpt, ...], rounds: int) -> ImproveResult:
-    goal = Improve(context, view)
+def _improve(context: RunContext, goal: Improve | ImprovePage, view: View, rounds: int) -> ImproveResult:
     outcome = goal.run(rounds)
     best, start = outcome.best, goal.start
     result = Result(
@@ -140,13 +156,18 @@ def _deliver(context: RunContext, result: Result, judged: Files, draft: Draft) -
     lines = delivery.changed_lines(judged, draft.files)
     steps = ["To undo it:", advice.applying(root, "--reverse", patch)]
     if lines > _LARGE_LINES:
-        steps += _own_commit(root, draft.files, had_edits)
+        steps += _own_commit(root, draft, had_edits)
     story = f"The best round is in your working tree: {lines} lines changed. {delivery.proof(draft, judged)}"
     return replace(result, repair=story, next_steps=tuple(steps)), True
 
 
-def _own_commit(root: Path, files: Files, had_edits: bool) -> list[str]:
+def _own_commit(root: Path, draft: Draft, had_edits: bool) -> list[str]:
     if had_edits:
         return ["It is large and deserves a commit of its own: undo it, commit your edits, and apply the patch again."]
-    commit = shell.git(root, "commit", "-m", "Refactor without changing behaviour", "--", *sorted(files))
-    return ["It is large, so review it and give it a commit of its own:", advice.staging(root, files), f"  {commit}"]
+    message = "Restyle the page" if draft.is_restyled else "Refactor without changing behaviour"
+    commit = shell.git(root, "commit", "-m", message, "--", *sorted(draft.files))
+    return [
+        "It is large, so review it and give it a commit of its own:",
+        advice.staging(root, draft.files),
+        f"  {commit}",
+    ]

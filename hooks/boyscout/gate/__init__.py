@@ -22,9 +22,10 @@ from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics
 from boyscout.rules import CRITERIA
 from boyscout.rules.running import prepare
-from boyscout.values import Finding, Issue, Judgment, Result, digest
+from boyscout.values import Finding, Issue, Judgment, Renderer, Result, digest
 
 if TYPE_CHECKING:
+    from boyscout.gate.pages import PageRound
     from boyscout.judges.model import ModelJudge
     from boyscout.judges.model.views import View
 
@@ -47,6 +48,8 @@ class Gate:
     records: Records
     builtin: Judge
     model: ModelJudge | None = None
+    renderer: Renderer | None = None
+    """Given only where the repository's code may run."""
 
     def decide(self, changes: ChangeSet, comparison: Comparison | None = None) -> Decision:
         """Give the comparison where somebody waits to commit or push.
@@ -59,10 +62,15 @@ class Gate:
     def decisions(self, changes: ChangeSet, comparison: Comparison | None = None) -> Iterator[Decision]:
         """The decision as soon as it is certain, and then, if its scores were still pending, again with them."""
         scope = build_scope(changes, self.cache, partial(prepare, self.rubrics, self.cache))
+        pages = self.page_round(changes)
+        if pages:
+            pages.start()
         for result, failure in self._judge(scope, self._retries(scope, comparison)):
+            if result.pending and ((pages and pages.requests) or (comparison and comparison.other_parents)):
+                continue
+            if pages:
+                result = pages.added_to(result)
             if comparison and comparison.other_parents:
-                if result.pending:
-                    continue
                 result = self._of_merge(result, changes, comparison)
             final = overrides.applied(self.records, scope, result)
             if comparison and final.is_drop and self.settings.block_on == "never":
@@ -89,6 +97,18 @@ class Gate:
     def accept(self, changes: ChangeSet) -> None:
         """Let this change pass at once when it is committed, alone or on top of other accepted ones."""
         retries.accept(self.cache, self.fingerprint, build_scope(changes, self.cache))
+        if changes.pages and self.renderer:
+            from boyscout.gate import pages
+
+            pages.accept(self, changes)
+
+    def page_round(self, changes: ChangeSet) -> PageRound | None:
+        """The questions about how a change looks, if it touches a page. This renders it, and sends nothing."""
+        if not changes.pages:
+            return None
+        from boyscout.gate.pages import PageRound
+
+        return PageRound(self, changes)
 
     def score(self, view: View, base: str) -> Judgment:
         """What the judges say of some code as it stands. `base` is the tree that holds the rest of the project."""
@@ -110,7 +130,7 @@ class Gate:
         return judgment
 
     def requests(self, changes: ChangeSet) -> list[Request[Any]]:
-        """All that `decide` would send to the model."""
+        """All that `decide` would send to the model about the code."""
         if not self.model:
             return []
         from boyscout.gate.with_model import Round

@@ -106,7 +106,8 @@ def _reach(outline: Outline, unit: Unit) -> list[Unit]:
 def mistakes(found: Iterable[Allowance], rubrics: Rubrics) -> list[str]:
     notices = []
     for path, line, criterion, reason in found:
-        criteria = rubrics.for_path(path).criteria
+        page = rubrics.for_page(path)
+        criteria = {**rubrics.for_path(path).criteria, **(page.criteria if page else {})}
         if not reason or criterion not in criteria:
             form = f"`{ALLOW_MARK} allow CRITERION -- reason`, with one of {', '.join(criteria)}"
             notices.append(f"The allow comment at {path}:{line} has no effect. Write {form}.")

@@ -18,7 +18,8 @@ def keys(scope: Scope, checklist: Sequence[Issue]) -> list[str]:
     for item in checklist:
         outline = outlines.get(item.path)
         unit = outline.unit_at(item.line) if outline else None
-        found.append(digest(item.path, unit.digest if unit else item.quote))
+        code = unit.digest if unit else item.quote
+        found.append(digest(item.path, scope.pages_digest if item.screenshot else code))
     return found
 
 

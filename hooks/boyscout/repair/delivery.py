@@ -64,6 +64,9 @@ def changed_lines(judged: Files, files: Files) -> int:
 
 def proof(draft: Draft, judged: Files) -> str:
     """Say which tests proved a refactor, and which were left out."""
+    if draft.is_restyled:
+        tests = f"{_named(draft.tests)} stayed green" if draft.tests else "No tests were found"
+        return f"The page was rendered and judged again, and keeps its text and controls. {tests}."
     if not any(map(language_of, draft.files)):
         return "No test can prove that prose kept its meaning."
     sentences = [f"Proved by {_named(draft.tests)}, green before and after."]

@@ -19,6 +19,10 @@ from boyscout.values import Finding, Issue, Source, squeeze
 _WEIGHTS = {"major": 4, "minor": 1, "nit": 0}
 
 
+def rank(worst: int, issues: Sequence[Issue]) -> tuple[int, int]:
+    return worst, -sum(_WEIGHTS[issue.severity] for issue in issues)
+
+
 class Improve:
     def __init__(self, context: RunContext, view: Sequence[Excerpt]) -> None:
         self._context = context
@@ -66,7 +70,7 @@ class Improve:
         return Evaluation(
             Draft(files),
             Task("improve", items, view, files, tuple(self.findings.values()), may_add_files=True),
-            rank=(worst, -sum(_WEIGHTS[issue.severity] for issue in issues)),
+            rank=rank(worst, issues),
             summary=f"lowest score {worst}",
             done=worst >= TARGET_SCORE,
             scores=by_file,

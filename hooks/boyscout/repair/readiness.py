@@ -14,6 +14,7 @@ from boyscout.llm.client import Model
 from boyscout.llm.progress import progress
 from boyscout.repair import branches, guards, refactorers
 from boyscout.repair.loop import Loop, Outcome
+from boyscout.repair.rendering import with_renderer
 from boyscout.repair.requirements import Brief
 from boyscout.repair.sandbox import suites
 from boyscout.repair.sandbox.scratch import Scratch, Snapshot, scratch_copy
@@ -121,7 +122,8 @@ class Readiness:
 
     def _drop(self, base: str, tip: str) -> tuple[Issue, ...]:
         gate, repo = self._contest.context.gate, self._contest.repo
-        decision = gate.decide(load(repo, selection.ranged(repo, base, tip), gate.file_filter))
+        changes = load(repo, selection.ranged(repo, base, tip), gate.file_filter)
+        decision = with_renderer(self._contest.context, (page.path for page in changes.pages)).gate.decide(changes)
         if decision.failure or decision.result.verdict == "unjudged":
             raise Stopped(decision.failure or decision.result.notices[0])
         self.findings.update({finding.id: finding for finding in decision.result.findings})

@@ -23,7 +23,19 @@ _ROUNDS = 2
 
 
 def restore(context: RunContext, changes: ChangeSet, decision: Decision, items: tuple[Issue, ...]) -> Outcome:
-    """Mend those items of a drop's checklist that need no change of behaviour."""
+    """Mend those items of a drop's checklist that need no change of behaviour: first the code, then the page."""
+    about_code = tuple(item for item in items if not item.screenshot)
+    about_page = tuple(item for item in items if item.screenshot)
+    code = _restore_code(context, changes, decision, about_code) if about_code else None
+    if code and not (about_page and code.best.done):
+        return code
+    from boyscout.repair.restyle import restore_page
+
+    page = restore_page(context, changes, about_page, code.best.draft if code else Draft({}), _ROUNDS)
+    return page._replace(rounds=code.rounds + page.rounds, findings=code.findings) if code else page
+
+
+def _restore_code(context: RunContext, changes: ChangeSet, decision: Decision, items: tuple[Issue, ...]) -> Outcome:
     scope = decision.scope
     unsettled = [name for edit in scope.judged for name in _brought(edit)]
     view = _editable(scope, items, unsettled)

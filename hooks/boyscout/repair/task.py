@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from boyscout.rubric import lowest
 from boyscout.syntax.excerpts import Excerpt
-from boyscout.values import Finding, Issue, Scores
+from boyscout.values import Finding, Issue, Scores, Screenshot
 
 Files = Mapping[str, bytes]
 """The files that differ from the judged tree, with their content."""
@@ -43,6 +43,8 @@ class Task(NamedTuple):
     may_add_files: bool = False
     follows_up: bool = False
     """Whether the items are what an earlier round left open, and not a fresh judgment."""
+    screenshots: tuple[Screenshot, ...] = ()
+    """How the page looks as it stands, where the task is about that."""
 
 
 class Proposal(NamedTuple):
@@ -72,6 +74,8 @@ class Draft(NamedTuple):
     """The tests that fail without it, and never reach the code."""
     was_cut_short: bool = False
     """Whether the proof ran out of time or lost its model, so that another try may finish it."""
+    is_restyled: bool = False
+    """Whether it changes how a page looks, and was rendered and judged again."""
 
 
 class Evaluation(NamedTuple):

@@ -39,8 +39,9 @@ def _disagreeing(result: Result) -> list[str]:
     if not result.checklist:
         return []
     item = result.checklist[0]
+    place = "the changed file" if item.screenshot else "the function"
     steps = [
-        "If the gate is wrong, a person can overrule it, here and in CI, with this comment in the function: "
+        f"If the gate is wrong, a person can overrule it, here and in CI, with this comment in {place}: "
         f"`{ALLOW_MARK} allow {item.criterion} -- REASON`"
     ]
     if item.check:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache, partial
@@ -66,6 +67,7 @@ def render(result: Result, history: History = NO_HISTORY) -> str:
         runs=sorted(history.runs, key=lambda run: run.when),
         charts=_charts(history.snapshots),
         excerpt=partial(_excerpt, result),
+        base64=lambda data: b64encode(data).decode(),
         hotspots=hotspots,
         shell=shell,
     )

@@ -72,6 +72,10 @@ def _check(records: Records, comparison: Comparison, args: argparse.Namespace, n
     with open_run(records, args.deadline, comparison.before, authority) as context:
         _require_base(context, comparison)
         changes = load(records.repo, comparison, context.gate.file_filter, args.shard)
+        if changes.pages and comparison.kind == "staged" and not records.repo.is_replaying():
+            from boyscout.repair.rendering import with_renderer
+
+            context = with_renderer(context, (change.path for change in changes.pages))
         if args.dry_run:
             return _dry_run(context, changes)
         wait = args.wait or context.settings.wait or config.in_ci() or args.format != "text" or bool(args.report)

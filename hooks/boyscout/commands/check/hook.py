@@ -48,7 +48,7 @@ def decide(
 
 
 def _decisions(context: RunContext, comparison: Comparison, changes: ChangeSet, wait: bool) -> Iterator[Decision]:
-    if wait or not context.model or changes.whole or not changes.changes:
+    if wait or not context.model or changes.whole or not changes.changes or context.gate.renderer:
         return context.gate.decisions(changes, comparison)
     from boyscout.commands.check import worker
 

@@ -76,7 +76,7 @@ def _deliver(context: RunContext, changes: ChangeSet, outcome: Outcome) -> _Repa
     if not draft.files:
         tries = "".join(f"\nRound {played.number}: {played.summary}" for played in outcome.rounds)
         return _Repair(f"Not repaired: {outcome.ended}.{tries}")
-    judged = {change.path: change.after.data for change in changes.changes if change.after}
+    judged = {change.path: change.after.data for change in (*changes.changes, *changes.pages) if change.after}
     patch = delivery.save_patch(context.records, judged, draft.files)
     is_blocked = bool(delivery.obstacle(root, judged, draft.files))
     offer = _Repair("", False, shell.shown(patch, root), delivery.short_diff(judged, draft.files), (), is_blocked)
@@ -125,5 +125,6 @@ def _going_on(context: RunContext, changes: ChangeSet) -> list[str]:
     steps = ["To try the repair again, without the hook's deadline:"]
     # `commit -a` and `commit PATH` stage into a lock file, which git throws away when the hook fails.
     if os.environ.get("GIT_INDEX_FILE", "").endswith(".lock"):
-        steps.append(advice.staging(context.repo.root, changes.selected))
+        pages = (change.path for change in changes.pages if change.after)
+        steps.append(advice.staging(context.repo.root, {*changes.selected, *pages}))
     return [*steps, f"  {shell.own('check', '--deadline', str(COMMAND_SECONDS))}"]

@@ -40,6 +40,7 @@ class ModelRefactorer:
         self._model = model
         self._context = context
         self._conversation: tuple[Message, ...] = ()
+        self._images: tuple[bytes, ...] = ()
         self._begun: Future[Refactoring] | None = None
 
     def can_help(self, task: Task) -> bool:
@@ -58,11 +59,12 @@ class ModelRefactorer:
         if self._conversation and (task.follows_up or task.rejection):
             self._conversation += ({"role": "user", "content": render("prompts/refactor.again.md", task=task)},)
         else:
+            self._images = tuple(screenshot.png for screenshot in task.screenshots)
             view = widened(task.view, self._context.settings.request_size)
             self._conversation = prompts.opening(
                 "refactor", task=task, view=view, conventions=self._context.conventions
             )
-        return self._model.submit(Request(self._conversation, Refactoring, _EXPECTED_TOKENS))
+        return self._model.submit(Request(self._conversation, Refactoring, _EXPECTED_TOKENS, self._images))
 
 
 def widened(view: View, limit: int) -> View:
