@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
-from boyscout.config import under_runner
+from boyscout.config import in_ci, under_runner
 
 
 def line(words: Sequence[str]) -> str:
@@ -20,15 +20,21 @@ def line(words: Sequence[str]) -> str:
 
 
 def own(*args: str) -> str:
-    """A boyscout command. A runner keeps boyscout in an environment of its own, which is not on the user's PATH."""
+    """A boyscout command. One that is printed in CI is for another machine, so it has no path."""
+    script = Path(sys.argv[0])
+    if in_ci() or (script.stem == "boyscout" and _is_on_users_path()):
+        return line(["boyscout", *args])
+    if script.stem == "boyscout":
+        return line([script.absolute().as_posix(), *args])
+    return line([Path(sys.executable).as_posix(), "-m", "boyscout", *args])
+
+
+def _is_on_users_path() -> bool:
+    """A runner puts its own environment on the PATH. The hook line that `init` writes appends boyscout's folder."""
     import shutil
 
-    script = Path(sys.argv[0])
-    if script.stem != "boyscout":
-        return line([Path(sys.executable).as_posix(), "-m", "boyscout", *args])
-    if shutil.which("boyscout") and not under_runner():
-        return line(["boyscout", *args])
-    return line([script.absolute().as_posix(), *args])
+    folders = os.get_exec_path()[:-1]
+    return not under_runner() and bool(shutil.which("boyscout", path=os.pathsep.join(folders)))
 
 
 def git(root: Path, *args: str) -> str:

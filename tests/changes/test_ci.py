@@ -1,9 +1,12 @@
 """Checkouts as CI services make them, with each service's variables."""
 
 import json
+import random
 
 import pytest
 
+from boyscout.changes import ci, selection
+from boyscout.git import Repo
 from tests.project import Project
 from tests.samples import CLEAN, NESTED, SLOPPY, settings
 
@@ -130,3 +133,29 @@ def test_a_blobless_clone_fetches_the_earlier_versions_together(server, tmp_path
     report = Project(tmp_path / "job").check("--from-ref", "HEAD^", GIT_TRACE=str(tmp_path / "trace"))
     assert len(report["files"]) == 12
     assert (tmp_path / "trace").read_text().count("built-in: git fetch") == 1
+
+
+def test_githubs_merge_commit_does_not_answer_for_the_targets_newer_commits(server):
+    job, stale = checkout(server, "refs/pull/1/merge"), server.git("rev-parse", "main^")
+    env = {"GITHUB_REF": "refs/pull/1/merge", "GITHUB_SHA": job.git("rev-parse", "HEAD")}
+    env |= event(server, {"pull_request": {"base": {"sha": stale}}})
+    assert blamed(job, "--from-ref", stale, **env) == {"shop.py"}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_shallow_checkout_finds_the_merge_base_of_the_whole_history(project, monkeypatch, seed):
+    chance = random.Random(seed)
+    root = project.commit({"a": ""})
+    tree, commits = project.git("rev-parse", "HEAD^{tree}"), [root]
+    for number in range(24):
+        parents = {chance.choice(commits[-4:]), chance.choice(commits if chance.random() < 0.4 else commits[-4:])}
+        options = [f"-p{parent}" for parent in sorted(parents, key=commits.index)]
+        commits.append(project.git("commit-tree", *options, "-m", str(number), tree))
+    project.git("branch", "base", commits[-2])
+    project.git("branch", "feature", commits[-1])
+    job = checkout(project, "feature")
+    monkeypatch.setenv("CI", "true")
+    monkeypatch.setattr(ci, "_FIRST_DEPTH", "--depth=1")
+    monkeypatch.setattr(ci, "_LATER_DEPTHS", ("--deepen=1", "--deepen=1", "--deepen=2", "--unshallow"))
+    found = selection.fork(Repo.find(job.root), "base", commits[-1])
+    assert found.merge_base in project.git("merge-base", "--all", "base", "feature").split()

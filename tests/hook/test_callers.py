@@ -19,7 +19,7 @@ def test_all_files_gives_one_report_and_keeps_the_runners_filters(shop, runner, 
     shop.commit({**MANY, CONFIG: HOOKS[hook] + "exclude: ^old\n", "old.py": "RATE = 1\n"})
     shop.write({"old.py": NESTED, "shop.py": SLOPPY})
     done = shop.run(runner, "run", "--all-files")
-    assert done.returncode == 1 and done.stdout.count("; judge: ") == 1, done.stdout[-2000:]
+    assert done.returncode == 1 and done.stdout.count("judged") == 1, done.stdout[-2000:]
     assert "202 files judged" in done.stdout and "old.py" not in done.stdout
 
 

@@ -7,7 +7,7 @@ import pytest
 import tomli
 import yaml
 
-from tests.hook.commits import passed, stopped
+from tests.hook.commits import passed, stopped, suggested
 from tests.project import LOCAL_HOOK, Project
 from tests.samples import CLEAN, GOOD, SLOPPY, TESTS
 
@@ -73,7 +73,8 @@ def test_the_line_holds_no_path_and_works_with_no_environment_active(husky, monk
     assert shutil.which("boyscout").rpartition("/")[0] not in husky.read(".husky/pre-commit")
     monkeypatch.setenv("PATH", shutil.which("git").rpartition("/")[0] + ":/bin")
     husky.stage({"shop.py": SLOPPY})
-    stopped(husky)
+    husky.shell(suggested(stopped(husky), " override "))
+    passed(husky)
 
 
 @pytest.mark.parametrize(("file", "held"), [(".husky/pre-commit", THEIRS), ("lefthook.yml", "")])

@@ -135,7 +135,7 @@ def test_a_list_that_the_runner_splits_is_judged_whole(hooked):
     hooked.stage({**{f"{folder}/{number}.txt": "x" for number in range(200)}, "shop.py": SLOPPY})
     hooked.stage({f"{folder}/rate{number}.py": f"RATE = {number}\n" for number in range(200)})
     output = stopped(hooked)
-    assert output.count("; judge: ") == 1
+    assert output.count("files judged") == 1
     hooked.shell(suggested(output, " override "))
     passed(hooked)
 

@@ -45,11 +45,18 @@ def _gitlab_targets() -> list[str | None]:
     return [os.environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), branch, fork_point]
 
 
-def merged_target(start: str) -> str | None:
-    """In GitLab's merged results, HEAD also holds the target's newer commits, which are not the change."""
-    if start != os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA"):
+def merged_target(start: str, tip: str) -> str | None:
+    """What a service merged the change into, where a range starts at the older commit that it names as the base.
+
+    The merge also holds the target's commits since then, which are not the change.
+    """
+    if start == os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA"):
+        return os.environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA")
+    is_merge = re.fullmatch(r"refs/pull/\d+/merge", os.environ.get("GITHUB_REF", ""))
+    if not is_merge or tip != os.environ.get("GITHUB_SHA"):
         return None
-    return os.environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA")
+    base = _github_event().get("pull_request", {}).get("base", {})
+    return f"{tip}^" if start == base.get("sha") else None
 
 
 def default_branch(repo: Repo) -> str | None:

@@ -82,9 +82,8 @@ def staged_if_named(repo: Repo, names: Names) -> Comparison | None:
 
 def ranged(repo: Repo, start: str, end: str, names: Names = None) -> Comparison:
     tip = existing(repo, end)
-    if tip == repo.commit("HEAD"):
-        start = ci.merged_target(start) or start
-    return _since(repo, fork(repo, start, tip), tip, _label(end, tip), names)
+    found = fork(repo, ci.merged_target(start, tip) or start, tip)
+    return _since(repo, found, tip, _label(end, tip), names)
 
 
 def branch(repo: Repo, base: str | None, names: Names, memory: Memory) -> Comparison:

@@ -45,7 +45,8 @@ def _set_up(hook: managers.Hook, args: argparse.Namespace) -> list[Path]:
     is_managed = hook.is_managed()
     if is_managed:
         managers.record_location(repo)
-    if hook.file_with_boyscout():
+    if file := hook.file_with_boyscout():
+        print(f"boyscout: already in {shell.shown(file, repo.root)}")
         return []
     if config := hook.runner_config():
         return _add_entry(config, args)
@@ -55,9 +56,15 @@ def _set_up(hook: managers.Hook, args: argparse.Namespace) -> list[Path]:
         runners.install_hook(repo, config.name)
         return changed
     if args.repo or args.rev or runners.has_entry(config):
-        return [*_add_entry(config, args), *hook.add(_runner_command(config.name))]
-    changed = hook.add("boyscout check")
-    if _tracked_by_the_team(repo, changed):
+        return [*_add_entry(config, args), *_add_command(hook, _runner_command(config.name))]
+    return _add_command(hook, "boyscout check")
+
+
+def _add_command(hook: managers.Hook, command: str) -> list[Path]:
+    changed = hook.add(command)
+    for file in changed:
+        print(f"boyscout: added to {shell.shown(file, hook.repo.root)}")
+    if _to_commit(hook.repo, changed):
         print("Whoever shares this hook needs boyscout too: on the PATH, or by running `boyscout init` once.")
     return changed
 
@@ -72,15 +79,17 @@ def _runner_command(config: str) -> str:
 
 def _add_entry(config: Path, args: argparse.Namespace) -> list[Path]:
     if runners.has_entry(config):
+        print(f"boyscout: already in {config.name}")
         return []
     entry = runners.entry(args.repo, args.rev)
     runners.add_entry(config, entry)
+    print(f"boyscout: added to {config.name}")
     if not runners.is_shared(entry):
-        print(f"The entry in {config.name} works only on this machine. For a team, put boyscout's git URL in it.")
+        print("That entry works only on this machine. For a team, put boyscout's git URL in it.")
     return [config]
 
 
-def _tracked_by_the_team(repo: Repo, files: list[Path]) -> list[str]:
+def _to_commit(repo: Repo, files: list[Path]) -> list[str]:
     """Those of the files that belong in a commit."""
     visible = {*repo.untracked(), *(entry.path for entry in repo.entries(None))}
     names = (shell.shown(file, repo.root) for file in files)
@@ -88,11 +97,7 @@ def _tracked_by_the_team(repo: Repo, files: list[Path]) -> list[str]:
 
 
 def _print_next_steps(repo: Repo, changed: list[Path]) -> None:
-    if changed:
-        print(f"boyscout: added to {' and '.join(shell.shown(file, repo.root) for file in changed)}")
-    elif file := managers.Hook.find(repo).file_with_boyscout():
-        print(f"boyscout: already in {shell.shown(file, repo.root)}")
     print("The hook runs on each `git commit`.")
-    if to_stage := _tracked_by_the_team(repo, changed):
+    if to_stage := _to_commit(repo, changed):
         print(f"Stage the change:\n  {shell.git(repo.root, 'add', *to_stage)}")
     print(f"See what it would have said so far:\n  {shell.own('replay')}")

@@ -124,7 +124,8 @@ class Hook(NamedTuple):
         """Have the hook run a command, and return the files that this changed."""
         changed = []
         line = f"{_WITH_BIN} {command}"
-        husky, lefthook = self.husky_script(), self.lefthook()
+        husky = self.husky_script()
+        lefthook = None if self._is_huskys() else self.lefthook()
         if lefthook and not _runs_boyscout(lefthook.script):
             editing.add(lefthook.file, [self.file.name, "commands"], {"boyscout": {"run": line}})
             changed.append(lefthook.file)
@@ -138,7 +139,8 @@ class Hook(NamedTuple):
             raise BoyscoutError(f"git does not run {self.file}. Make it executable or remove it, and run `init` again")
         guard = f"! git config --local {_BIN_SETTING} >/dev/null || " if self.is_shared() else ""
         _insert(self.file, f"{guard}{line} || exit")
-        return [*changed, self.file]
+        # husky will generate its own file again.
+        return changed if self._is_huskys() else [*changed, self.file]
 
 
 def record_location(repo: Repo) -> None:
