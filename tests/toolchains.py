@@ -14,6 +14,7 @@ STEPS = {
     "a.js": ["node a.js"],
     "a.ts": [f"{TSC} a.ts", "node a.js"],
     "a.tsx": [f"{TSC} a.tsx", "node a.js"],
+    "unchecked.ts": ["tsc --noCheck --target es2020 unchecked.ts", "node unchecked.js"],
     "A.java": ["javac -Xlint:all -Werror A.java", "java A"],
     "a.go": ["go vet a.go", "go build -o a.exe a.go", "./a.exe"],
     "a.rs": ["rustc --edition 2021 -D warnings -o a.exe a.rs", "./a.exe"],

@@ -44,7 +44,8 @@ def test_every_kind_of_comment_is_known(language):
 def test_a_language_has_samples_that_show_the_main_checks_at_work(language):
     shown = {feature.check for feature in FEATURES if language_of(feature.path) is language}
 
-    assert shown >= {"passes", "copy", "deep-nesting", "swallowed-error", "commented-code", "global-state"}
+    assert shown >= {"passes", "copy", "deep-nesting", "swallowed-error", "commented-code"}
+    assert "global-state" in shown or language.top_level_is_state
 
 
 def test_no_two_languages_claim_a_suffix():

@@ -1,10 +1,6 @@
-from itertools import product
-
 import pytest
 
-from boyscout.rules import RULES
-from boyscout.rules.rewrites import rewrite
-from boyscout.syntax.analysis import Analyser
+from boyscout.repair.refactorers.builtin import rewrite
 from boyscout.values import Issue, Source
 
 FRAMES = {
@@ -30,16 +26,14 @@ def mended(suffix, text, check):
     return rewrite(source, [Issue(source.path, line, "", "minor", "", "", check=check) for line in lines])
 
 
-def as_judged(suffix, text, *checks):
-    source = Source(f"a.{suffix}", text.encode())
-    file = Analyser().read(source)
-    issues = []
-    for (unit, code), check in product(file.units.items(), checks):
-        for match in RULES[check].find(code, file):
-            quote = source.excerpt(unit.start + match.line, unit.start + match.end)
-            issues.append(Issue(source.path, unit.start + match.line, "", "minor", "", "", quote, check=check))
-    assert issues
-    return rewrite(source, issues)
+@pytest.fixture
+def as_judged(verdict_of):
+    def as_judged(suffix, text, check):
+        issues = [issue for issue in verdict_of({}, {f"a.{suffix}": text}).issues if issue.check == check]
+        assert issues
+        return rewrite(Source(f"a.{suffix}", text.encode()), issues)
+
+    return as_judged
 
 
 @pytest.mark.parametrize(
@@ -47,15 +41,16 @@ def as_judged(suffix, text, *checks):
     [
         ("py", "if a:¦  if b:¦    # why¦    g()¦¦    h()¦i()", "if a and b:¦  # why¦  g()¦¦  h()¦i()"),
         ("py", "if a or b:¦  if b if a else 0: g()", "if (a or b) and (b if a else 0): g()"),
-        ("py", "if not a:¦  if b:¦    if a < 1:¦      g('é')", "if not a and b and a < 1:¦  g('é')"),
+        ("py", "if not a:¦  if b:¦    if a < 1:¦      g('é')", "if not a and b and (a < 1):¦  g('é')"),
         ("js", "if (a ?? b) {¦  if (a || b) {¦    g()¦  }¦}", "if ((a ?? b) && (a || b)) {¦  g()¦}"),
         ("ts", "if (a)¦  if (b as boolean) g();", "if (a && (b as boolean)) g();"),
-        ("java", "if (a != null) {¦  if (b > 0 ? x : y) g();¦}", "if (a != null && (b > 0 ? x : y)) g();"),
+        ("ts", "if (a || b!.c) {¦  if (b) {¦    g()¦  }¦}", "if ((a || b!.c) && b) {¦  g()¦}"),
+        ("java", "if (a != null) {¦  if (b > 0 ? x : y) g();¦}", "if ((a != null) && (b > 0 ? x : y)) g();"),
         ("go", "if a {¦  if a || b {¦    g()¦  }¦}¦return 0", "if a && (a || b) {¦  g()¦}¦return 0"),
         ("rs", "if !a {¦  if b {¦    g();¦  }¦}¦0", "if !a && b {¦  g();¦}¦0"),
     ],
 )
-def test_nested_conditions_are_merged(suffix, old, new):
+def test_nested_conditions_are_merged(as_judged, suffix, old, new):
     assert as_judged(suffix, framed(suffix, old), "nested-condition") == framed(suffix, new)
 
 
@@ -89,14 +84,12 @@ def test_a_merge_that_might_change_meaning_is_declined(suffix, body):
     [
         ("py", "if a:¦  return  # a¦else:¦  # b¦  g()¦  h()  # c", "if a:¦  return  # a¦# b¦g()¦h()  # c"),
         ("py", "if a: raise b¦else: g(); h()", "if a: raise b¦g(); h()"),
-        ("js", "if (a) {¦  return¦} else {¦  const c = 1¦  g(c)¦}", "if (a) {¦  return¦}¦const c = 1¦g(c)"),
-        ("java", "if (x) throw e;¦else {¦  int c = 1;¦  return c;¦}", "if (x) throw e;¦int c = 1;¦return c;"),
-        ("go", "if a {¦  return 0¦} else {¦  c := 1¦  return c¦}", "if a {¦  return 0¦}¦c := 1¦return c"),
-        ("rs", "if a {¦  return 0;¦} else {¦  let c = 1;¦  c¦}", "if a {¦  return 0;¦}¦let c = 1;¦c"),
-        ("rs", "if a {¦  return 0;¦} else {¦  g();¦}¦1", "if a {¦  return 0;¦}¦g();¦1"),
+        ("js", "if (a) {¦  return¦} else {¦  b = 1¦  g(b)¦}", "if (a) {¦  return¦}¦b = 1¦g(b)"),
+        ("java", "if (x) throw e;¦else {¦  b++;¦  return b;¦}", "if (x) throw e;¦b++;¦return b;"),
+        ("go", "if a {¦  return 0¦} else {¦  g()¦  return 1¦}", "if a {¦  return 0¦}¦g()¦return 1"),
     ],
 )
-def test_an_else_after_a_return_is_dropped(suffix, old, new):
+def test_an_else_after_a_return_is_dropped(as_judged, suffix, old, new):
     assert as_judged(suffix, framed(suffix, old), "needless-else") == framed(suffix, new)
 
 
@@ -110,6 +103,10 @@ def test_an_else_after_a_return_is_dropped(suffix, old, new):
         ("py", "if a:¦  return¦else:¦  h('''¦  text''')"),
         ("js", "if (a) {¦  return c¦} else {¦  const c = 1¦  g(c)¦}"),
         ("js", "if (a) {¦  return¦} else {¦  let {x: [c]} = b¦}¦g(c)"),
+        ("js", "if (a) {¦  return¦} else {¦  const c = 1¦  g(c)¦}"),
+        ("ts", "if (a) {¦  return¦} else {¦  using c = g()¦  h(c)¦}¦i()"),
+        ("ts", "if (a) {¦  return¦} else {¦  await using c = g()¦  h(c)¦}¦i()"),
+        ("java", "if (x) {¦  return 0;¦} else {¦  if (!(a instanceof String s)) return 1;¦}¦return s;"),
         ("js", "if (a) {¦  return¦} else {¦  function g() {}¦}"),
         ("js", "if (a) {¦  return¦} else {¦  g()¦}¦[a] = b"),
         ("js", "if (a) return b¦else {¦  [a] = b¦}"),
@@ -140,27 +137,8 @@ def test_an_else_that_matters_stays(suffix, body):
         ("go", "if a {¦  g()¦} else {¦  if b {¦    h()¦  }¦}", "if a {¦  g()¦} else if b {¦  h()¦}"),
     ],
 )
-def test_an_else_that_holds_only_an_if_joins_the_chain(suffix, old, new):
+def test_an_else_that_holds_only_an_if_joins_the_chain(as_judged, suffix, old, new):
     assert as_judged(suffix, framed(suffix, old), "lonely-if") == framed(suffix, new)
-
-
-@pytest.mark.parametrize(
-    ("suffix", "old", "new"),
-    [
-        ("py", "# why¦g()¦¦# Old version:¦# x = g(a)¦# h(x)¦¦h()", "# why¦g()¦¦h()"),
-        ("js", "/*¦g(a);¦h(b);¦*/¦g()", "g()"),
-        ("rs", "// let x = g(a);¦0", "0"),
-        ("cpp", "// g(a);¦return 0;", "return 0;"),
-        ("js", "/* g(a); */ h()", None),
-        ("go", "g()¦// Output:¦// g(a)¦// h(b)", None),
-    ],
-)
-def test_commented_out_code(suffix, old, new):
-    text = framed(suffix, old)
-    line = next(number for number, words in enumerate(text.split("\n"), 1) if "(a)" in words)
-    issue = Issue("", line, "", "minor", "", "", check="commented-code")
-    result = as_judged(suffix, text, issue.check) if new else rewrite(Source(f"a.{suffix}", text.encode()), [issue])
-    assert result == framed(suffix, new or old)
 
 
 @pytest.mark.parametrize(
@@ -170,7 +148,8 @@ def test_commented_out_code(suffix, old, new):
         ("py", "if a == b:¦  g()¦else:¦  return", "if not (a == b):¦  return¦g()"),
         ("js", "if (a < b) {¦  g()¦} else {¦  return¦}", "if (!(a < b)) {¦  return¦}¦g()"),
         ("go", "if a != b {¦  g()¦} else {¦  return 0¦}¦return 1", "if a == b {¦  return 0¦}¦g()¦return 1"),
-        ("rs", "if !a {¦  g();¦} else {¦  return 0;¦}¦1", "if a {¦  return 0;¦}¦g();¦1"),
+        ("ts", "if (a || b!.c) {¦  g()¦} else {¦  return¦}", "if (!(a || b!.c)) {¦  return¦}¦g()"),
+        ("ts", "if (!a || b!.c) {¦  g()¦} else {¦  return¦}", "if (!(!a || b!.c)) {¦  return¦}¦g()"),
         ("py", "if a:  # why¦  g()¦else:¦  return", None),
         ("py", "if a:¦  g()¦else:¦  h()", None),
         ("js", "if (a) {¦  const c = 1¦} else {¦  return c¦}", None),
@@ -179,11 +158,6 @@ def test_commented_out_code(suffix, old, new):
 )
 def test_an_else_that_only_leaves_becomes_a_guard(suffix, old, new):
     assert mended(suffix, framed(suffix, old), "late-guard") == framed(suffix, new or old)
-
-
-def test_the_preamble_of_cgo_is_code():
-    text = 'package a\n\n// int twice(int n);\nimport "C"\n'
-    assert mended("go", text, "commented-code") == text
 
 
 def test_deep_nesting_is_flattened_in_its_own_function_alone():

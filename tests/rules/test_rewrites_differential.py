@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import pytest
 
-from boyscout.rules.rewrites import rewrite
+from boyscout.repair.refactorers.builtin import rewrite
 from boyscout.values import Issue, Source
 from tests.toolchains import build
 
 FUNCTIONS = 50
 CHECKS = ("nested-condition", "needless-else", "lonely-if", "late-guard")
+COMPARISONS = ("ask(N) == ask(N)", "!ask(N) != ask(N)", "ask(N) == ask(N) || ask(N)")
 
 
 class Dialect(NamedTuple):
@@ -31,7 +32,15 @@ DIALECTS = {
         "def f%d():\n  v0 = v1 = v2 = 0\n%s\n",
         "f%d();",
         "v%d = N",
-        ("ask(N)", "not ask(N)", "ask(N) or ask(N)", "ask(N) if ask(N) else ask(N)", "v0 := ask(N)"),
+        (
+            "ask(N)",
+            "not ask(N)",
+            "not ask(N) == ask(N)",
+            "ask(N) is ask(N)",
+            "ask(N) or ask(N)",
+            "ask(N) if ask(N) else ask(N)",
+            "v0 := ask(N)",
+        ),
         "if %s:",
         "",
     ),
@@ -41,7 +50,7 @@ DIALECTS = {
         "function f%d() {\n%s\n}\n",
         "try { f%d() } catch (e) { say(e.name) }",
         "let v%d = N",
-        ("ask(N)", "ask(N) || ask(N)", "ask(N) ? ask(N) : ask(N)", "ask(N), ask(N)", "ask(N) ?? ask(N)"),
+        ("ask(N)", "ask(N) || ask(N)", "ask(N) ? ask(N) : ask(N)", "ask(N), ask(N)", "ask(N) ?? ask(N)", *COMPARISONS),
         end="",
     ),
     "A.java": Dialect(
@@ -51,6 +60,7 @@ DIALECTS = {
         "static void f%d() {\n%s\n}\n",
         "f%d();",
         "int v%d = N",
+        ("ask(N)", "!ask(N)", "ask(N) ^ ask(N)", "ask(N) ? ask(N) : ask(N)", *COMPARISONS),
     ),
     "a.go": Dialect(
         "package main\nvar bits, v0, v1, v2 int\nfunc say(n int) { println(n) }\n"
@@ -59,7 +69,7 @@ DIALECTS = {
         "func f%d() {\n%s\n}\n",
         "f%d();",
         "v%d := N",
-        ("ask(N)", "!ask(N)", "ask(N) || ask(N)", "v0 := N; ask(v0)"),
+        ("ask(N)", "!ask(N)", "ask(N) || ask(N)", "v0 := N; ask(v0)", *COMPARISONS),
         "if %s {",
         "",
     ),
@@ -73,6 +83,13 @@ DIALECTS = {
         "if %s {",
     ),
 }
+# The grammar misreads `a || b!.c` and `using`, without reporting an error.
+DIALECTS["unchecked.ts"] = DIALECTS["a.js"]._replace(
+    program="Symbol.dispose ??= Symbol()\nconst box = (n) => ({ on: ask(n), [Symbol.dispose]() { say(-n) } })\n"
+    + DIALECTS["a.js"].program.replace("console.log", "(n) => console.log(n.on ?? n)"),
+    declare="using v%d = box(N)",
+    conditions=("ask(N)", "ask(N) || box(N)!.on", "!box(N)!.on || box(N)!.on", "ask(N) as boolean", *COMPARISONS),
+)
 
 
 class Writer:
@@ -121,7 +138,7 @@ def test_old_and_new_code_do_the_same(tmp_path, name):
     branches = [number for number, line in enumerate(old.split("\n"), 1) if "if " in line or "else" in line]
     issues = [Issue(name, line, "", "minor", "", "", check=check) for line in branches for check in CHECKS]
     new = rewrite(Source(name, old.encode()), issues)
-    assert new.count("else") < old.count("else") - 3
+    assert new.count("else") < old.count("else") - 3 or name == "a.rs"
     assert new.count("if ") < old.count("if ") - 3
     before, after = build(tmp_path / "old", name, old)(), build(tmp_path / "new", name, new)()
     assert before.returncode == after.returncode == 0

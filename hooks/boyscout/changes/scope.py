@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from boyscout.changes.load import ChangeSet
 from boyscout.changes.matching import Edit, match
+from boyscout.languages import language_of
 from boyscout.records.cache import Cache
 from boyscout.syntax.loading import Prepare, outline_all
-from boyscout.syntax.outline import Outline
+from boyscout.syntax.outline import Outline, Unit
 from boyscout.values import Skipped, Unjudgeable, digest
+
+_UNITS_NAMED = 3
 
 
 class Scope(NamedTuple):
@@ -55,7 +59,9 @@ def build_scope(changes: ChangeSet, cache: Cache, prepare: Prepare | None = None
     edits = tuple(match([pair for pair in pairs if any(pair)]))
     selected = [edit for edit in edits if edit.after and edit.path in changes.selected]
     judged = tuple(edit for edit in selected if edit.touched or changes.whole)
-    skipped = {skip.path: skip for skip in (*_idle(selected, judged), *unread) if skip.path in changes.selected}
+    lost += [edit.path for edit in judged if _stopped_parsing(edit)]
+    skips = (*_idle(selected, judged), *_partly_read(judged, changes.whole), *unread)
+    skipped = {skip.path: skip for skip in skips if skip.path in changes.selected}
     return Scope(
         edits,
         judged,
@@ -69,6 +75,27 @@ def build_scope(changes: ChangeSet, cache: Cache, prepare: Prepare | None = None
 
 def _readable(outline: Outline | Unjudgeable | None) -> Outline | None:
     return outline if isinstance(outline, Outline) else None
+
+
+def _partly_read(judged: tuple[Edit, ...], whole: bool) -> Iterator[Skipped]:
+    for edit in judged:
+        if edit.after and (units := edit.after.unread(edit.after.units if whole else edit.touched)):
+            named = ", ".join(map(_described, units[:_UNITS_NAMED]))
+            more = f" and {len(units) - _UNITS_NAMED} more" if len(units) > _UNITS_NAMED else ""
+            yield Skipped(edit.path, f"does not parse in {named}{more}; the rest was judged", named=True)
+
+
+def _described(unit: Unit) -> str:
+    lines = f"line {unit.start}" if unit.start == unit.end else f"lines {unit.start}-{unit.end}"
+    return f"`{unit.name}` ({lines})" if unit.kind == "function" else lines
+
+
+def _stopped_parsing(edit: Edit) -> bool:
+    """Tell whether a change brought code that cannot be read, into a file where the grammar is to be believed."""
+    language = language_of(edit.path)
+    if not edit.before or not edit.after or not language or language.lenient:
+        return False
+    return len(edit.after.unread(edit.touched)) > len(edit.before.unread(edit.gone))
 
 
 def _idle(selected: list[Edit], judged: tuple[Edit, ...]) -> list[Skipped]:

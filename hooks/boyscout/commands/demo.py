@@ -19,6 +19,7 @@ from boyscout.git import Repo, git, neutral_environment
 from boyscout.rubric import parse_toml
 
 _AMBIENT = ("BOYSCOUT_", "PRE_COMMIT", "SKIP", "CI")
+_SHOP = "shop.py"
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,9 +59,13 @@ def _append(root: Path, files: dict[str, str]) -> None:
 
 def _play(repo: Repo, number: int, scene: dict[str, Any]) -> bool:
     print(f"=== {number}. {scene['title']} ===\n")
-    _append(repo.root, scene["append"])
+    shop = repo.root / _SHOP
+    for old, new in scene.get("replace", {}).items():
+        shop.write_bytes(shop.read_bytes().replace(old.encode(), new.encode()))
+    _append(repo.root, scene.get("append", {}))
     repo.run("add", "--all")
-    print(textwrap.indent(next(iter(scene["append"].values())).strip("\n"), "  + ", lambda _: True), end="\n\n")
+    diff = repo.run("diff-index", "--cached", "--patch", "--unified=1", "HEAD", "--", _SHOP).decode()
+    print(textwrap.indent(diff[diff.index("@@") :], "  "))
     codes = [_show(repo, words) for words in scene["commands"]]
     repo.run("reset", "-q", "--hard")
     return codes == list(scene["exit_codes"])

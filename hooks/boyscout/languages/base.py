@@ -81,7 +81,25 @@ class Probes(NamedTuple):
     """Whether a statement that starts a line needs that line to itself."""
 
 
+class Conditions(NamedTuple):
+    """What the built-in rewrites need to know. Set it only with a differential test that runs the real toolchain."""
+
+    conjunction: str = ""
+    negation: str = "!"
+    else_if: str = "else "
+    """What turns the `if` that follows it into an else-if."""
+    needs_parentheses: bool = False
+    """Whether every condition stands in parentheses."""
+    opposites: tuple[tuple[str, str], ...] = ()
+    """Operators of which each always gives the negation of the other. Orderings never do, because of NaN."""
+    movable: frozenset[str] = frozenset()
+    """Where blocks have scope: the kinds of statement that declare nothing, and so may leave their block."""
+    binds: Callable[[Node], bool] = lambda node: False
+    """Whether a node binds a name although it is no declaration. No `if` that holds one is rewritten."""
+
+
 _NO_PHRASES = Phrases()
+_NO_CONDITIONS = Conditions()
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -91,13 +109,24 @@ class Language:
     name: str
     suffixes: tuple[str, ...]
 
+    # Tests and rewrites.
+    test_code: str
+    """A pattern for what only tests hold, such as the import of a test framework."""
+    test_names: str = ""
+    """A pattern for the names of files that the toolchain itself takes for tests."""
+    has_test_modules: bool = False
+    """Whether an annotation can make a module of tests inside any file."""
+    conditions: Conditions = _NO_CONDITIONS
+
     # Parsing.
     grammars: tuple[str, ...]
     """Each is `module:function`. A file that the first cannot parse is tried with the next."""
     giveaways: tuple[bytes, ...] = ()
     """What shows that the last grammar should be tried first, since the first would misread the file without error."""
     lenient: bool = False
-    """Whether valid code is known to defeat the grammar, so that an error in balanced brackets is not believed."""
+    """Whether valid code often defeats the grammar, so that a function which stops parsing does not fail CI."""
+    extract_code: Callable[[bytes], bytes] | None = None
+    """Where code is embedded in markup: returns the file with spaces in place of the markup."""
     roles: Mapping[str, str]
     """The kinds of node that play each role."""
     wrappers: frozenset[str] = frozenset()
@@ -105,6 +134,8 @@ class Language:
     holders: frozenset[str] = frozenset()
     """Kinds of node, other than classes, that may hold functions which are units of their own."""
     has_docstrings: bool = False
+    foreign_import: str = ""
+    """The token of an import that makes the comment above it code in another language."""
 
     # Control flow.
     exits: frozenset[str]
@@ -141,6 +172,8 @@ class Language:
     # Variables and imports.
     assignment_declares: bool = False
     has_block_scope: bool = True
+    top_level_is_state: bool = False
+    """Whether a file is a component, whose top-level variables are its own state and are seen by its markup."""
     defaults_are_shared: bool = False
     """Whether a parameter's default value is made once for all calls."""
     containers: frozenset[str] = frozenset()

@@ -16,6 +16,9 @@ LANGUAGE = Language(
     name="c",
     family="c",
     suffixes=(".c", ".h"),
+    test_code=r"^\s*(?:TEST(?:_F|_P|_CASE)?|SCENARIO|START_TEST|BOOST_\w+_TEST_CASE)\(|\b(?:TEST|CU)_ASSERT\w*\("
+    r"|#include .(?:gtest/|gmock/|catch2?[/.]|doctest|cmocka|unity\.h|check\.h)"
+    r"|^(?:static )?void test_\w+\((?:void)?\)",
     grammars=("c:language", "cpp:language"),
     roles={
         "function": "function_definition",

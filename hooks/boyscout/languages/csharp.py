@@ -5,6 +5,8 @@ from boyscout.languages.base import Effects, Language, Probes, says_private, wor
 LANGUAGE = Language(
     name="csharp",
     suffixes=(".cs",),
+    test_code=r"^using (?:Xunit|NUnit|Moq|Microsoft\.VisualStudio\.TestTools)\b"
+    r"|\[(?:Fact|Theory|Test(?:Method|Case)?)\b",
     grammars=("c_sharp:language",),
     roles={
         "function": """method_declaration constructor_declaration destructor_declaration operator_declaration

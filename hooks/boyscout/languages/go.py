@@ -1,6 +1,6 @@
 """Go."""
 
-from boyscout.languages.base import Effects, Language, Phrases, Probes, word_set
+from boyscout.languages.base import Conditions, Effects, Language, Phrases, Probes, word_set
 
 
 def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
@@ -15,6 +15,18 @@ def _is_platform_variant(words: list[str], in_same_folder: bool) -> bool:
 LANGUAGE = Language(
     name="go",
     suffixes=(".go",),
+    test_code=r"\*testing\.[TB]\b",
+    foreign_import='"C',
+    test_names=r".*_test\.go",
+    conditions=Conditions(
+        " && ",
+        opposites=(("==", "!="),),
+        movable=word_set(
+            """expression_statement return_statement break_statement continue_statement assignment_statement
+            inc_statement dec_statement send_statement go_statement defer_statement if_statement for_statement
+            expression_switch_statement type_switch_statement select_statement"""
+        ),
+    ),
     grammars=("go:language",),
     roles={
         "function": "function_declaration method_declaration",

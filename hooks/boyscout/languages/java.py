@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from boyscout.languages.base import Effects, Language, Phrases, Probes, says_private, word_set
+from boyscout.languages.base import Conditions, Effects, Language, Phrases, Probes, says_private, word_set
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -19,6 +19,19 @@ LANGUAGE = Language(
     name="java",
     family="jvm",
     suffixes=(".java",),
+    test_code=r"^import (?:static )?(?:org\.(?:junit|testng|mockito|assertj)|junit)\.|@(?:Parameterized)?Test\b",
+    conditions=Conditions(
+        " && ",
+        needs_parentheses=True,
+        opposites=(("==", "!="),),
+        movable=word_set(
+            """expression_statement return_statement throw_statement break_statement continue_statement if_statement
+            for_statement enhanced_for_statement while_statement switch_expression try_statement
+            try_with_resources_statement"""
+        ),
+        # Where a pattern's variable is in scope depends on the shape of the `if` around it.
+        binds=lambda node: node.type == "instanceof_expression" and node.child_count > 3,
+    ),
     grammars=("java:language",),
     roles={
         "function": "method_declaration constructor_declaration compact_constructor_declaration static_initializer",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from boyscout.languages.base import Effects, Language, Phrases, Probes, word_set
+from boyscout.languages.base import Conditions, Effects, Language, Phrases, Probes, word_set
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -28,6 +28,20 @@ LANGUAGE = Language(
     name="javascript",
     family="javascript",
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
+    test_code=r"""^\s*(?:describe|it|test|suite|Deno\.test)(?:\.\w+)*(?:\(\s*["'`].*(?:=>|function|,$)|\.each[(`])"""
+    r"""|(?:from |require\()["'](?:vitest|jest|chai|mocha|ava|(?:node:|bun:)?test|(?:node:)?assert(?:/strict)?)["']"""
+    r"""|["']@(?:testing-library/|jest/|playwright/test)|^\s*expect\(.*\)\.(?:to|not)""",
+    conditions=Conditions(
+        " && ",
+        needs_parentheses=True,
+        opposites=(("===", "!=="), ("==", "!=")),
+        movable=word_set(
+            """expression_statement return_statement throw_statement break_statement continue_statement if_statement
+            for_statement for_in_statement while_statement switch_statement try_statement"""
+        ),
+        # The grammars read `using x = ...` as an assignment.
+        binds=lambda node: not node.child_count and node.text == b"using",
+    ),
     grammars=("javascript:language", "typescript:language_tsx"),
     roles={
         "function": "function_declaration generator_function_declaration method_definition",

@@ -11,6 +11,7 @@ LANGUAGE = Language(
     name="kotlin",
     family="jvm",
     suffixes=(".kt", ".kts"),
+    test_code=r"^import (?:org\.junit|kotlin\.test|io\.kotest|io\.mockk)\.|@(?:Parameterized)?Test\b",
     grammars=("kotlin:language",),
     roles={
         "function": "function_declaration secondary_constructor anonymous_initializer",

@@ -5,6 +5,7 @@ from boyscout.languages.base import Effects, Language, Phrases, Probes, says_pri
 LANGUAGE = Language(
     name="php",
     suffixes=(".php",),
+    test_code=r"""\bPHPUnit\\|\bextends \S*TestCase\b|\$this->assert[A-Z]|^\s*(?:it|test)\(\s*["']""",
     grammars=("php:language_php",),
     roles={
         "function": "function_definition method_declaration",

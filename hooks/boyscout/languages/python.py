@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from boyscout.languages.base import Effects, Language, Phrases, Probes, word_set
+from boyscout.languages.base import Conditions, Effects, Language, Phrases, Probes, word_set
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -25,6 +25,11 @@ def _imported_names(statement: Node) -> list[Node]:
 LANGUAGE = Language(
     name="python",
     suffixes=(".py", ".pyi", ".pyw"),
+    # A runner collects `test_*` functions. One that is not a test, as in an A/B test, returns its result.
+    test_code=r"^\s*(?:import|from) (?:pytest|unittest|django\.test|hypothesis)\b|^\s*class \w+\(.*TestCase\b"
+    r"|^([ \t]*)(?:async )?def test\w*\((?!.*(?:\n\1[ \t)].*|\n){0,60}?\n\1(?:    |  |\t)return [^N])",
+    test_names=r"conftest\.py",
+    conditions=Conditions(" and ", "not ", "el", opposites=(("is", "is not"), ("in", "not in"))),
     grammars=("python:language",),
     roles={
         "function": "function_definition",

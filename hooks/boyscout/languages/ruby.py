@@ -5,6 +5,8 @@ from boyscout.languages.base import Effects, Language, Phrases, Probes, says_pri
 LANGUAGE = Language(
     name="ruby",
     suffixes=(".rb", ".rake"),
+    test_code=r"""\bRSpec\.|^\s*require\w* ["'](?:minitest|test/unit|.*(?:test|spec|rails)_helper)"""
+    r"""|< \S*(?:TestCase|Minitest::Test)\b|^\s*(?:describe|it|test|shared_examples) .* do$""",
     grammars=("ruby:language",),
     roles={
         "function": "method singleton_method",

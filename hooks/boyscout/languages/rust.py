@@ -1,6 +1,6 @@
 """Rust."""
 
-from boyscout.languages.base import Effects, Language, Phrases, Probes, word_set
+from boyscout.languages.base import Conditions, Effects, Language, Phrases, Probes, word_set
 
 
 def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
@@ -10,6 +10,10 @@ def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
 LANGUAGE = Language(
     name="rust",
     suffixes=(".rs",),
+    test_code=r"^#\[(?:\w+::)?(?:rs)?test\b|^#!\[cfg\(test\)\]",
+    has_test_modules=True,
+    # Nothing may leave its block, whose end decides when temporaries are dropped.
+    conditions=Conditions(" && ", binds=lambda node: node.type == "let_condition"),
     grammars=("rust:language",),
     roles={
         "function": "function_item",

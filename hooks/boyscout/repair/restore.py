@@ -49,6 +49,7 @@ def _restore_code(context: RunContext, changes: ChangeSet, decision: Decision, i
         context=tuple(judge.excerpts(scope, related)) if judge else (),
         unsettled=tuple(unsettled),
         touched_tests=tuple(_touched_tests(scope)),
+        earlier={edit.path: edit.before.source for edit in scope.judged if edit.before},
     )
     old_units = {(edit.path, unit.name) for edit in scope.judged if edit.after for unit in edit.after.units}
 

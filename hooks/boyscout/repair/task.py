@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from boyscout.rubric import lowest
 from boyscout.syntax.excerpts import Excerpt
-from boyscout.values import Finding, Issue, Scores, Screenshot
+from boyscout.values import Finding, Issue, Scores, Screenshot, Source
 
 Files = Mapping[str, bytes]
 """The files that differ from the judged tree, with their content."""
@@ -40,6 +40,8 @@ class Task(NamedTuple):
     """The names that the change brought. Nobody relies on those yet, so they and their parameters may change."""
     touched_tests: tuple[str, ...] = ()
     """The tests that the change added or edited, each as `path::name`."""
+    earlier: Mapping[str, Source] = {}
+    """For each file, the version that git holds from before the change."""
     may_add_files: bool = False
     follows_up: bool = False
     """Whether the items are what an earlier round left open, and not a fresh judgment."""

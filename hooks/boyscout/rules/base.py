@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
     from boyscout.rules.running import CheckedFile
     from boyscout.syntax.analysis import FileReading
+    from boyscout.syntax.editing import Editor
     from boyscout.syntax.reading import Reading
+    from boyscout.syntax.splices import Splice
 
 _RUN = 3
 
@@ -152,6 +154,9 @@ class Rule(NamedTuple):
     """Looks at both versions of a change."""
     advise: Callable[[Site, Match, int], str] | None = None
     """Says how to mend one match that a change brought, given the size that would pass."""
+
+    rewrite: Callable[[Editor, range], Iterable[Splice | None]] | None = None
+    """Offers edits that mend the match on these rows and cannot change behaviour. The first that parses is made."""
 
     weight: float = 1
     """Its debt. A rule that weighs nothing raises nits, and never blocks."""

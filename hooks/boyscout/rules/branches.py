@@ -1,4 +1,4 @@
-"""An `if` that lies deeper than it need."""
+"""An `if` that lies deeper than it need, and the rewrites that lift it. Each declines where it is in doubt."""
 
 from __future__ import annotations
 
@@ -10,19 +10,25 @@ from boyscout.rules.base import Example, Match, Rule, at
 from boyscout.syntax.nodes import (
     Arm,
     Chain,
+    descendants,
     field,
+    first_row,
+    last_row,
 )
 from boyscout.syntax.reading import Reading
+from boyscout.syntax.splices import Splice
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
     from boyscout.syntax.analysis import FileReading
+    from boyscout.syntax.editing import Editor
 
 
 _BINDERS = word_set("let := = ;")
 _LONGEST_JOINED_CONDITION = 20
 _LONGEST_ASIDE = 4
+_WIDTH = 100
 _NESTS = ("if", "unless", "for", "while", "try", "switch")
 _STATEMENT_IFS = word_set("if_statement if_expression if unless")
 
@@ -140,6 +146,138 @@ def _lonely_if(code: Reading, file: FileReading) -> Iterator[Match]:
             yield at(code, node)
 
 
+def _merged(editor: Editor, outer: Node) -> Splice | None:
+    inner = editor.only_if(field(outer, "consequence"))
+    if inner is None or editor.comments(outer) != editor.comments(inner):
+        return None
+    first, second = _short_condition(editor, outer), _short_condition(editor, inner)
+    moved = editor.moved_out(inner, inner, editor.indent(outer))
+    if not first or not second or moved is None or field(outer, "alternative") or field(inner, "alternative"):
+        return None
+    head = editor.between(outer.start_byte, first.start_byte) + editor.both(first, second)
+    if len(editor.lead(outer) + head) > max(_WIDTH, *map(len, editor.source.lines)):
+        return None
+    merged = head + moved.removeprefix(editor.between(inner.start_byte, second.end_byte))
+    return Splice(outer.start_byte, editor.end(outer), merged) if _ends_safely(editor, inner) else None
+
+
+def _short_condition(editor: Editor, node: Node) -> Node | None:
+    """Return the condition of an `if` that declares nothing, if it fits on the line of the `if`."""
+    condition = field(node, "condition")
+    if condition is None or editor.between(node.start_byte, condition.start_byte).strip() != "if":
+        return None
+    return condition if first_row(node) == last_row(condition) and not editor.comments(condition) else None
+
+
+def _ends_safely(editor: Editor, statement: Node) -> bool:
+    """Without the brace that was around it, a statement that has no semicolon could run on into the next."""
+    last = [node for node in descendants(statement) if node.end_byte == statement.end_byte]
+    if not editor.syntax.language.has_block_scope or last[-1].type == ";":
+        return True
+    around = [node for node in last if node.is_named]
+    return all(editor.syntax.role(node) in ("if", "else", "block") for node in around)
+
+
+def _else_of(node: Node) -> Node | None:
+    return next((child for child in node.children if child.type in ("else", "else_clause")), None)
+
+
+def _without_else(editor: Editor, node: Node) -> Splice | None:
+    """Let the statements of an `else` follow an `if` whose branch always leaves."""
+    keyword, taken = _else_of(node), editor.statements(field(node, "consequence"))
+    if not keyword or not taken or editor.syntax.role(taken[-1]) != "jump" or not editor.may_hoist_else(node):
+        return None
+    contents, indent = editor.contents(field(node, "alternative")), editor.indent(node)
+    # A comment beside the `else` speaks of it, and one before or after its block would be lost.
+    for comment in editor.comments(node):
+        is_beside = first_row(comment) == first_row(keyword) and comment.start_byte > keyword.start_byte
+        if is_beside or keyword.start_byte < comment.start_byte < contents[0].start_byte:
+            return None
+    moved = editor.moved_out(contents[0], contents[-1], indent)
+    if moved is None:
+        return None
+    return Splice(len(editor.data[: keyword.start_byte].rstrip()), editor.end(node), f"\n{indent}{moved}")
+
+
+def _as_else_if(editor: Editor, node: Node) -> Splice | None:
+    keyword = _else_of(node)
+    inner = editor.only_if(node.children_by_field_name("alternative")[-1]) if keyword else None
+    if not keyword or not inner or inner.parent in (node, keyword):
+        return None
+    moved = editor.moved_out(inner, inner, editor.indent(keyword))
+    in_else = [comment for comment in editor.comments(node) if comment.start_byte > keyword.start_byte]
+    if moved is None or in_else != editor.comments(inner) or not _ends_safely(editor, inner):
+        return None
+    return Splice(keyword.start_byte, editor.end(node), editor.conditions.else_if + moved)
+
+
+def _inverted(editor: Editor, node: Node) -> Splice | None:
+    """Swap the two branches of an `if`."""
+    condition, keyword = _short_condition(editor, node), _else_of(node)
+    if not condition or not keyword or editor.syntax.role(field(node, "alternative")) == "elif":
+        return None
+    first = editor.between(condition.end_byte, keyword.start_byte)
+    second = editor.between(keyword.start_byte + len("else"), editor.end(node))
+    are_blocks = all(branch.strip().startswith("{") and branch.strip().endswith("}") for branch in (first, second))
+    if editor.syntax.language.has_block_scope and not are_blocks:
+        return None
+    gap = first[len(first.rstrip()) :]
+    swapped = f"{editor.opposite(condition)}{second}{gap}else{first.rstrip()}"
+    return Splice(condition.start_byte, editor.end(node), swapped)
+
+
+def _as_guard(editor: Editor, node: Node) -> Splice | None:
+    """Turn an `else` that only leaves into a guard clause."""
+    swap = _inverted(editor, node) if len(editor.statements(field(node, "alternative"))) == 1 else None
+    swapped = editor.after(swap) if swap else None
+    if not swapped:
+        return None
+    for twin in swapped.ifs(range(first_row(node), first_row(node) + 1)):
+        if twin.start_byte == node.start_byte and (drop := _without_else(swapped, twin)):
+            return Splice(node.start_byte, editor.end(node), swapped.between(node.start_byte, drop.start) + drop.text)
+    return None
+
+
+def _starting_at(editor: Editor, rows: range) -> list[Node]:
+    return [node for node in editor.ifs(rows) if first_row(node) == rows.start]
+
+
+def _merge(editor: Editor, rows: range) -> list[Splice | None]:
+    return [_merged(editor, node) for node in _starting_at(editor, rows)]
+
+
+def _guard_first(editor: Editor, rows: range) -> list[Splice | None]:
+    return [_as_guard(editor, node) for node in _starting_at(editor, rows)]
+
+
+def _drop_else(editor: Editor, rows: range) -> Iterator[Splice | None]:
+    for node in editor.ifs(rows):
+        if (otherwise := field(node, "alternative")) and first_row(otherwise) == rows.start:
+            yield _without_else(editor, node)
+
+
+def _join_else(editor: Editor, rows: range) -> Iterator[Splice | None]:
+    for node in editor.ifs(rows):
+        for otherwise in node.children_by_field_name("alternative")[-1:]:
+            if (inner := editor.only_if(otherwise)) and first_row(inner) == rows.start:
+                yield _as_else_if(editor, node)
+
+
+def flatten(editor: Editor, rows: range) -> Iterator[Splice | None]:
+    """Offer each rewrite that takes a level of nesting out of these rows."""
+    for node in reversed(list(editor.ifs(rows))):
+        yield _merged(editor, node)
+        otherwise = field(node, "alternative")
+        if otherwise and _nests(editor, otherwise):
+            yield _without_else(editor, node) or _as_else_if(editor, node)
+        elif otherwise and _nests(editor, field(node, "consequence") or otherwise):
+            yield _as_guard(editor, node)
+
+
+def _nests(editor: Editor, branch: Node) -> bool:
+    return any(editor.syntax.role(inner) in ("if", "loop", "switch", "catch") for inner in descendants(branch))
+
+
 NESTED_CONDITION = Rule(
     id="nested-condition",
     criterion="simplicity",
@@ -152,6 +290,7 @@ NESTED_CONDITION = Rule(
         "def ship(order):\n    if order.paid and order.packed:\n        order.send()\n",
     ),
     find=_nested_condition,
+    rewrite=_merge,
     needs="if",
     style=True,
 )
@@ -168,6 +307,7 @@ NEEDLESS_ELSE = Rule(
         "def ship(order):\n    if not order.paid:\n        return\n    order.send()\n",
     ),
     find=_needless_else,
+    rewrite=_drop_else,
     needs="if",
     style=True,
 )
@@ -184,6 +324,7 @@ EVEN_ELSE = Rule(
         "def fee(order):\n    if order.express:\n        return FAST\n    return SLOW\n",
     ),
     find=_even_else,
+    rewrite=_drop_else,
     needs="if",
     weight=0,
 )
@@ -202,6 +343,7 @@ LATE_GUARD = Rule(
         "    for line in order.lines:\n        pick(line)\n",
     ),
     find=_late_guard,
+    rewrite=_guard_first,
     needs="if",
     weight=0.5,
 )
@@ -219,6 +361,7 @@ LONELY_IF = Rule(
         "def ship(order):\n    if order.express:\n        fly(order)\n    elif order.heavy:\n        drive(order)\n",
     ),
     find=_lonely_if,
+    rewrite=_join_else,
     needs="if",
     style=True,
 )

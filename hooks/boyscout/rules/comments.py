@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from boyscout.rules import prose
+from boyscout.languages import word_set
 from boyscout.rules.base import REPEATS, Example, Match, Rule
 from boyscout.syntax.nodes import (
     first_row,
 )
 from boyscout.syntax.reading import Reading
-from boyscout.syntax.tokens import QUOTE
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -36,6 +36,20 @@ _DIRECTIVES = (
 )
 _PLANS = ("TODO", "FIXME", "XXX", "HACK")
 _LONGEST_LINE = 300
+_REASON = r"(?i)\b(?:because|since|so|otherwise|avoid|prevent|must|may|might|never|only|but|unless|even|before|note)\b"
+_FILLER = word_set(
+    """the a an to of by and or for in on at as into it its is are be has have if whether over through each every all
+    with from new this that our we now then first next finally up out s"""
+)
+# Assignments, loops, conditions and calls say these without a word.
+_PLAIN_VERBS = word_set(
+    """get set create make build define initialize init assign store save calculate compute extract convert add append
+    increment update loop iterate check call return variable value list result"""
+)
+_STEM = 5
+_LONGEST_ECHO = 7
+_WORDS_FOR_ONE_UNSAID = 3
+_LINES_FOR_ONE_ECHO = 5
 
 
 class Line(NamedTuple):
@@ -97,17 +111,32 @@ def _echoes(code: Reading) -> list[Match]:
 
 
 def _restates(code: Reading, remark: Remark) -> bool:
+    """Tell whether a short comment has nearly no word that its line of code lacks."""
     row = remark.lines[0].row + (not remark.is_trailing)
     if row >= len(code.rows) or not code.span.function or code.rows[row] < code.body_start:
         return False
-    end = code.end_of_row(row)
-    return prose.restates(
-        remark.lines[0].text, [token for token in code.tokens[code.rows[row] : end][:50] if token[0] != QUOTE]
-    )
+    said = re.sub(r"(?i)^\s*(?:step )?\d+[.:)]", "", remark.lines[0].text).strip(" .")
+    if not re.fullmatch(r"[A-Za-z_' ,-]+", said) or re.search(_REASON, said):
+        return False
+    words = [word for word in _words(said) if word not in _FILLER]
+    tokens = code.tokens[code.rows[row] : code.end_of_row(row)]
+    spelt = {_stem(word) for word in _words(" ".join(tokens)[:_LONGEST_LINE])}
+    unsaid = sum(_stem(word) not in spelt and word not in _PLAIN_VERBS for word in words)
+    return 1 < len(words) <= _LONGEST_ECHO and unsaid <= len(words) // _WORDS_FOR_ONE_UNSAID
+
+
+def _words(text: str) -> list[str]:
+    return [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)]
+
+
+def _stem(word: str) -> str:
+    return word[:_STEM].rstrip("s")
 
 
 def _running_commentary(code: Reading, file: FileReading) -> Iterator[Match]:
-    if echoes := code.once(_echoes):
+    """A few such comments in a long function are headings. It takes one every few lines."""
+    echoes = code.once(_echoes)
+    if len(echoes) * _LINES_FOR_ONE_ECHO >= len(set(code.rows)):
         yield echoes[0]._replace(size=len(echoes))
 
 

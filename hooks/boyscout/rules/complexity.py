@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Limits, Match, Rule, Site, at
+from boyscout.rules.branches import flatten
 from boyscout.rules.extraction import Candidate, advice
 from boyscout.syntax.nodes import (
     ROUTINES,
@@ -261,6 +262,7 @@ COMPLEXITY = Rule(
     why="Each condition, loop and handler is one more thing to keep in mind, and costs more the deeper it lies.",
     example=Example(_INVOLVED, _IN_STEPS),
     find=_complexity,
+    rewrite=flatten,
     advise=_advise_on_complexity,
     limits=Limits("complexity", 15, nit=7, major=35, step=4, growth=5),
     bulk=True,
@@ -275,6 +277,7 @@ DEEP_NESTING = Rule(
     why="To know when the innermost line runs, a reader must hold every condition around it in mind.",
     example=Example(_INVOLVED, _IN_STEPS),
     find=_nesting,
+    rewrite=flatten,
     advise=_advise_on_nesting,
     limits=Limits("nesting", 3, major=5, step=1, growth=1),
     in_tests=True,

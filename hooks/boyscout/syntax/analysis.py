@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache
+from itertools import groupby
 from typing import cast
 
 from tree_sitter import Node
 
 from boyscout.syntax.facts import LITERAL, VARIABLE, Facts, letter
-from boyscout.syntax.nodes import Syntax, first_row, last_row
-from boyscout.syntax.outline import Unit
-from boyscout.syntax.parse import parsed
+from boyscout.syntax.nodes import Syntax, ancestors, first_row, last_row
+from boyscout.syntax.outline import Kind, Unit
+from boyscout.syntax.parse import code_of, parsed, syntax_errors
 from boyscout.syntax.reading import ACCESSORS, Derived, Reading
 from boyscout.syntax.tokens import QUOTE
 from boyscout.syntax.units import split
-from boyscout.values import Source, Unjudgeable
+from boyscout.values import Source, Unjudgeable, digest, squeeze
 
 MAX_TOKENS = 30_000
 _MAX_TOKENS_A_LINE = 2000
-_TEST_MARKS = frozenset(("test", "Test", "bench"))
+_TEST_MARK = r"(?:@|#\[)(?:[\w:.]*[:.])?(?:test|Test|bench)\b(?!\.)|#\[cfg\((?:all\()?test\b"
+_UNREAD = Facts("", "", [], [], 0, sound=False, test=False)
 
 
 class FileReading:
@@ -57,7 +60,11 @@ class Analyser:
         return FileReading(source, syntax, data, units)
 
     def facts(self, file: FileReading) -> dict[Unit, Facts]:
-        return {unit: reading.once(self._facts) for unit, reading in file.units.items()}
+        facts = {unit: reading.once(self._facts) for unit, reading in file.units.items()}
+        if not file.language.extract_code and not syntax_errors(file.source):
+            return facts
+        facts |= _left_out(file)
+        return {unit: facts[unit] for unit in sorted(facts, key=lambda unit: unit.start)}
 
     def _facts(self, reading: Reading) -> Facts:
         marks, size, sound = reading.marks, len(reading.tokens), reading.sound
@@ -129,7 +136,28 @@ def _blanks(reading: Reading) -> dict[str, str]:
     return dict.fromkeys(variables, VARIABLE) | dict.fromkeys(values, LITERAL)
 
 
+def _left_out(file: FileReading) -> dict[Unit, Facts]:
+    """Make a unit of each run of lines that the tree lacks: markup, or a declaration that defeats the grammar."""
+    source, code = file.source, code_of(file.source).split(b"\n")
+    covered = {line for unit in file.units for line in range(unit.start, unit.end + 1)}
+    units = {}
+    for is_covered, run in groupby(range(1, len(code) + 1), covered.__contains__):
+        lines = [line for line in run if source.lines[line - 1].strip()]
+        if lines and not is_covered:
+            kind: Kind = "block" if any(code[line - 1].strip() for line in lines) else "markup"
+            name = "(top level)" if kind == "block" else "(markup)"
+            fingerprint = digest(squeeze(source.excerpt(lines[0], lines[-1])))
+            units[Unit(name, kind, lines[0], lines[-1], fingerprint, fingerprint)] = _UNREAD
+    return units
+
+
 def is_test(reading: Reading) -> bool:
-    if reading.span.owner.partition(".")[0] in ("test", "tests"):
-        return True
-    return any(_TEST_MARKS.intersection(reading.tokens_of(node)) for node in reading.marks["annotation"])
+    """Tell whether an annotation marks a unit, or the module that it is in, as a test."""
+    marks = [reading.text(node) for node in reading.marks["annotation"]]
+    if reading.language.has_test_modules and reading.span.owner:
+        for holder in ancestors(reading.span.nodes[0]):
+            above = holder.prev_named_sibling
+            while above and reading.syntax.role(above) in ("annotation", "comment"):
+                marks.append(reading.text(above))
+                above = above.prev_named_sibling
+    return any(re.match(_TEST_MARK, mark) for mark in marks)

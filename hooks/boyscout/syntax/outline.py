@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -16,7 +16,7 @@ from boyscout.values import Finding, Source
 if TYPE_CHECKING:
     from boyscout.syntax.analysis import FileReading
 
-Kind = Literal["function", "class", "import", "block"]
+Kind = Literal["function", "class", "import", "block", "markup"]
 
 
 class Unit(NamedTuple):
@@ -58,6 +58,10 @@ class Outline:
     @cached_property
     def is_test(self) -> bool:
         return is_test(self.source)
+
+    def unread(self, units: Iterable[Unit]) -> list[Unit]:
+        """Return those of the units that the grammar could not read."""
+        return [unit for unit in units if self.language and unit.kind != "markup" and not self.facts[unit].sound]
 
     def unit_at(self, line: int) -> Unit | None:
         unit = self.unit_from(line)

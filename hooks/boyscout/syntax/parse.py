@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import ast
 import importlib
 import time
-import warnings
-from contextlib import suppress
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Tree
 
 from boyscout.languages import Language, language_of
-from boyscout.syntax.nodes import Syntax, first_row
+from boyscout.syntax.nodes import Syntax, first_row, last_row
 from boyscout.syntax.outline import Unit
 from boyscout.syntax.reading import Reading
+from boyscout.syntax.recovery import without_broken_declarations
 from boyscout.syntax.tokens import walk
 from boyscout.syntax.units import split
 from boyscout.values import Source, Unjudgeable
@@ -25,6 +24,13 @@ _MAX_CPU_SECONDS = 2
 _CHUNK = 4096
 _TREES_REMEMBERED = 32
 _BRACKETS = (("{", "}"), ("(", ")"), ("[", "]"))
+_LINES_WORTH_RECOVERING = 3
+
+
+class _Parse(NamedTuple):
+    tree: Tree
+    syntax: Syntax
+    errors: int
 
 
 @cache
@@ -67,13 +73,8 @@ def _error_line(node: Node) -> int:
     return first_row(node) + 1
 
 
-def _is_plausible(tree: Tree, syntax: Syntax, data: bytes) -> bool:
-    """Whether errors are more likely the grammar's than the author's. The branches of an `#if` need not balance."""
-    if syntax.language.name == "python":
-        return _is_python(data)
-    # The grammars take a bare `&` in JSX for an error.
-    if not syntax.language.lenient and not (syntax.language.name == "javascript" and b"</" in data):
-        return False
+def _is_balanced(tree: Tree, syntax: Syntax, data: bytes) -> bool:
+    """Tell whether an error can be confined to its function. The branches of an `#if` need not balance."""
     if b"#if" in data or all(data.count(ord(opening)) == data.count(ord(closing)) for opening, closing in _BRACKETS):
         return True
     leaves, _ = walk([tree.root_node], syntax)
@@ -81,23 +82,31 @@ def _is_plausible(tree: Tree, syntax: Syntax, data: bytes) -> bool:
     return all(kinds.count(opening) == kinds.count(closing) for opening, closing in _BRACKETS)
 
 
-def _is_python(data: bytes) -> bool:
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return bool(ast.parse(data.decode()))
-    return False
-
-
 def parsed(source: Source) -> tuple[Tree, Syntax]:
-    """Return the file's syntax tree. Callers share it, and so must not edit it."""
+    """Return the file's syntax tree. Callers share it, and so must not edit it.
+
+    The tree may leave out lines: the markup around a script, or a declaration that defeats the grammar.
+    """
     outcome = _remembered(source)
     if isinstance(outcome, str):
         raise Unjudgeable(outcome)
-    return outcome
+    return outcome.tree, outcome.syntax
+
+
+def syntax_errors(source: Source) -> int:
+    """Count the errors that were passed over in a file that could be parsed."""
+    outcome = _remembered(source)
+    return 0 if isinstance(outcome, str) else outcome.errors
+
+
+def code_of(source: Source) -> bytes:
+    """Return `source.text.encode()`, with spaces in place of any markup around its code."""
+    extract, data = _language(source.path).extract_code, source.text.encode()
+    return extract(data) if extract else data
 
 
 @lru_cache(_TREES_REMEMBERED)
-def _remembered(source: Source) -> tuple[Tree, Syntax] | str:
+def _remembered(source: Source) -> _Parse | str:
     """Failures are remembered too, as their reason, since they take the longest."""
     try:
         return _parse(source)
@@ -105,20 +114,36 @@ def _remembered(source: Source) -> tuple[Tree, Syntax] | str:
         return str(error)
 
 
-def _parse(source: Source) -> tuple[Tree, Syntax]:
-    language, data = _language(source.path), source.text.encode()
+def _parse(source: Source) -> _Parse:
+    language, data = _language(source.path), code_of(source)
     attempts = []
     is_given_away = any(sign in b"\n" + data for sign in language.giveaways)
     for name in language.grammars[:: -1 if is_given_away else 1]:
         tree = _parse_in_time(_grammar(name), data)
-        attempts.append((tree, _syntax(language.suffixes[0], name)))
+        attempts.append(_Parse(tree, _syntax(language.suffixes[0], name), len(_errors(tree))))
         if not tree.root_node.has_error:
             return attempts[-1]
-    tree, syntax = min(attempts, key=lambda attempt: _error_count(attempt[0]))
-    if not _is_plausible(tree, syntax, data):
+    best = min(attempts, key=lambda attempt: attempt.errors)
+    if not _is_balanced(best.tree, best.syntax, data):
         cause = " as UTF-8, which it is not" if "\ufffd" in source.text else ""
-        raise Unjudgeable(f"does not parse{cause} (line {_error_line(tree.root_node)})")
-    return tree, syntax
+        raise Unjudgeable(f"does not parse{cause} (line {_error_line(best.tree.root_node)})")
+    return best._replace(tree=_recovered(best.tree, data))
+
+
+def _recovered(tree: Tree, data: bytes) -> Tree:
+    """Where an error swallowed many lines, parse again without the declarations that caused it."""
+    swallowed = max((last_row(error) - first_row(error) for error in _errors(tree)), default=0)
+    if swallowed < _LINES_WORTH_RECOVERING or b"#if" in data:
+        return tree
+    deadline = time.thread_time() + _MAX_CPU_SECONDS
+
+    def parses(piece: bytes) -> bool:
+        return time.thread_time() > deadline or not _parse_in_time(tree.language, piece + b"\n").root_node.has_error
+
+    rest = without_broken_declarations(data, parses)
+    left_out = sum(old != new for old, new in zip(data.split(b"\n"), rest.split(b"\n"), strict=True))
+    again = _parse_in_time(tree.language, rest)
+    return again if left_out <= swallowed and not again.root_node.has_error else tree
 
 
 def parsed_fragment(path: str, data: bytes) -> tuple[Tree, Syntax]:
@@ -128,13 +153,15 @@ def parsed_fragment(path: str, data: bytes) -> tuple[Tree, Syntax]:
     return _parse_in_time(_grammar(grammar), data), _syntax(language.suffixes[0], grammar)
 
 
-def _error_count(tree: Tree) -> int:
-    count, waiting = 0, [tree.root_node]
+def _errors(tree: Tree) -> list[Node]:
+    errors, waiting = [], [tree.root_node]
     while waiting:
         node = waiting.pop()
-        count += node.is_error or node.is_missing
-        waiting.extend(child for child in node.children if child.has_error)
-    return count
+        inner = [child for child in node.children if child.has_error] if node.has_error else []
+        if node.is_error or (node.has_error and not inner):
+            errors.append(node)
+        waiting += inner
+    return errors
 
 
 def parse(source: Source) -> Tree:

@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 
 from tree_sitter import Node
 
-from boyscout.syntax.nodes import Chain, Syntax, field, name_of, operator
+from boyscout.syntax.nodes import Chain, Syntax, field, first_row, last_row, name_of, operator
 from boyscout.syntax.outline import Unit
 from boyscout.syntax.tokens import QUOTE, spelt, walk
 from boyscout.syntax.units import Span
@@ -23,6 +23,12 @@ _PLAIN_ASSIGNMENTS = ("assignment", "assignment_expression")
 _COMMENT_MARKS = str.maketrans("", "", "#/*\"' \t\n\r\f")
 
 Derived = TypeVar("Derived")
+
+
+def _statements_of(function: Node | None, body: Node) -> list[Node]:
+    """Return the body, and any lines that an error cut off from it. An error in a signature hides no logic."""
+    parts = function.children if function and function.has_error else []
+    return [body, *(part for part in parts if part.is_error and first_row(part) < last_row(part))]
 
 
 class Reading:
@@ -43,7 +49,7 @@ class Reading:
         self.vocabulary = frozenset(self.tokens)
         body = syntax.body(span.function) if span.function else None
         self.body_start = self.position(body) if body else 0
-        self.sound = not any(node.has_error for node in ([body] if body else span.nodes))
+        self.sound = not any(node.has_error for node in (_statements_of(span.function, body) if body else span.nodes))
 
     def _docstrings(self) -> list[Node]:
         parents = ((node, node.parent) for node in self.marks["string"] if self._opens_line(node))
@@ -147,6 +153,10 @@ class Reading:
     @cached_property
     def digests(self) -> tuple[str, str]:
         """With and without the comments."""
+        if not self.sound:
+            # The tree of such code may lack some of its tokens.
+            whole = digest(b"".join(self.data[self.span.nodes[0].start_byte : self.span.nodes[-1].end_byte].split()))
+            return whole, whole
         starts, marks, operations = self.starts, self.marks, self.marks["binary"]
         if "|" in self.vocabulary:
             # Python's grammar reads a union of types as an operation only inside parentheses.

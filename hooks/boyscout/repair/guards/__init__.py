@@ -18,6 +18,7 @@ from boyscout.repair.task import Files, Rejected, Task
 from boyscout.syntax.assertions import assertions, claims, mutings
 from boyscout.syntax.loading import outline_all
 from boyscout.syntax.outline import Outline, Unit
+from boyscout.syntax.parse import syntax_errors
 from boyscout.syntax.test_files import has_test_path
 from boyscout.values import Finding, Issue, Source, Unjudgeable, squeeze
 
@@ -49,6 +50,8 @@ def read(files: Files, scratch: Scratch, cache: Cache) -> Revision:
     for source in new:
         if isinstance(found[source], Unjudgeable):
             raise Rejected(f"after it, {source.path} {found[source]}")
+        if syntax_errors(source) > sum(syntax_errors(earlier) for earlier in old if earlier.path == source.path):
+            raise Rejected(f"after it, {source.path} does not parse")
     outlines = {source: outline for source, outline in found.items() if isinstance(outline, Outline)}
     return Revision(
         tuple(outlines[source] for source in old if source in outlines), tuple(map(outlines.__getitem__, new))
