@@ -187,7 +187,7 @@ def _pasted_blocks(change: Rewriting) -> Iterator[tuple[Site, Match]]:
             other = runs[0].other.site
             # Code that was only renamed or rewritten in two old copies makes neither of them longer.
             has_grown = max(growth[text.site], growth[other]) >= _total(runs) / 2
-            if has_grown and other != text.site and _is_pasted(text.site, runs):
+            if has_grown and other.unit.name != text.site.unit.name and _is_pasted(text.site, runs):
                 yield text.site, _match(text.site, runs)._replace(is_plain=True)
                 break
 
@@ -209,7 +209,9 @@ def _written_texts(change: Rewriting) -> Iterator[Text]:
 def _is_pasted(site: Site, runs: list[Run]) -> bool:
     """Guards are left out, since handlers open with the same checks by custom. So are twins that differ in waiting."""
     language, other = language_of(site.outline.path), runs[0].other.site
-    if not language or _total(runs) <= COPY_SIZE.under(site.file.rubric).minor or _waits(site) != _waits(other):
+    # Every token counts here: rows of data, which `Run.size` discounts, fail the test for statements below.
+    size = sum(run.size + run.length - variety(run.other.shape[run.other_start :][: run.length]) for run in runs)
+    if not language or size <= COPY_SIZE.under(site.file.rubric).minor or _waits(site) != _waits(other):
         return False
     guards = tuple(map(letter, ("if", "unless", "else", *language.exits)))
     return sum(not shape.startswith(guards) for shape in _statements(site, runs)) >= _LEAST_PASTED_STATEMENTS

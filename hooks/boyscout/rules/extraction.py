@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-_SHORTEST = 3
+_SHORTEST = 2
+_WORTH_A_NAME = 6
+_LEAST_SHARE = 1 / 3
 _MOST_OF_A_FUNCTION = 0.8
 _MOST_TRIED = 40
 _MOST_NAMED = 6
@@ -50,8 +52,10 @@ class Candidate(NamedTuple):
 def advice(site: Site, code: Reading, function: Node, candidates: list[Candidate], needed: int) -> str:
     """Name the fewest lines that give the relief needed, or failing that the most relief. Empty if none can move."""
     longest = _MOST_OF_A_FUNCTION * (last_row(function) - first_row(function) + 1)
-    fitting = [each for each in candidates if each.relief and _SHORTEST <= each.lines <= longest]
-    fitting.sort(key=lambda each: (-min(each.relief, needed), each.lines))
+    fitting = [
+        each for each in candidates if each.relief >= needed * _LEAST_SHARE and _SHORTEST <= each.lines <= longest
+    ]
+    fitting.sort(key=lambda each: (-min(each.relief, needed), each.lines < _WORTH_A_NAME, each.lines))
     variables = _Variables(code)
     for candidate in islice(_movable(code, fitting), _MOST_TRIED):
         takes, returns = variables.taken_by(candidate), variables.given_by(candidate)
@@ -139,7 +143,8 @@ def _is_label(name: Node) -> bool:
 
 def _targets(code: Reading) -> tuple[set[int], set[int]]:
     """The positions of the names that are given a value, and of those among them that keep part of their old one."""
-    holders = [parameter_list(node) for role in ROUTINES for node in code.marks[role]]
+    functions = [node for role in ROUTINES for node in code.marks[role]]
+    holders = [*map(parameter_list, functions), *(field(node, "receiver") for node in functions)]
     for node in (*code.marks["declare"], *code.marks["loop"]):
         clause = next((child for child in node.named_children if child.type == "range_clause"), node)
         holders.append(field(clause, "left", "pattern", "name", "declarator"))

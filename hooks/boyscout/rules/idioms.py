@@ -88,7 +88,8 @@ def _dynamic_code(code: Reading, file: FileReading) -> list[Match]:
 def _type_escape(code: Reading, file: FileReading) -> Iterator[Match]:
     phrases = code.language.phrases.type_escape
     for position in occurrences(code, phrases):
-        yield at_token(code, position)
+        if code.span.function or code.tokens[position] != ":":
+            yield at_token(code, position)
     for comment in code.comments if phrases else ():
         if code.text(comment).strip("/* ") in _SUPPRESSIONS:
             yield at(code, comment)

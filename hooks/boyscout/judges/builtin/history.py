@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from boyscout.judges.builtin.flaws import Flaw
 from boyscout.judges.builtin.growth import Growth
 from boyscout.judges.builtin.library import Library
@@ -14,8 +12,7 @@ from boyscout.syntax.outline import Outline
 from boyscout.values import Source
 
 _RECENT_SECONDS = 180 * 24 * 60 * 60
-_STEPS_BACK = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
-"""Which of a file's earlier versions are read. Reading them all would seldom find a lower size."""
+_MOST_COMMITS = 40
 
 
 class History:
@@ -36,23 +33,29 @@ class History:
             return growth
         return growth._replace(debt=max(1, growth.debt or 0), is_inexcusable=True, recent_low=low)
 
-    def _sizes(self, flaw: Flaw) -> Iterator[int]:
-        """What a measure was in the recent versions in which its function was different."""
-        site = flaw.site
-        different = [source for source in self._recent(site.outline.path) if site.text not in source.text]
-        for outline in outlines(different, self._files.cache):
-            units = outline.units if isinstance(outline, Outline) else ()
-            namesakes = [unit for unit in units if unit.name == site.unit.name]
-            if isinstance(outline, Outline) and len(namesakes) == 1:
-                size = Site(self._files.of(outline), namesakes[0]).size_of(flaw.rule, flaw.match.detail)
-                yield from [size] if size else []
+    def _sizes(self, flaw: Flaw) -> list[int]:
+        """What a measure was in each recent version of its function, from the latest back to the first."""
+        site, sizes = flaw.site, [flaw.match.size]
+        for source in self._recent(site.outline.path):
+            if site.text in source.text:
+                continue
+            (outline,) = outlines([source], self._files.cache)
+            if not isinstance(outline, Outline):
+                continue
+            namesakes = [unit for unit in outline.units if unit.name == site.unit.name]
+            if len(namesakes) != 1:
+                break
+            site = Site(self._files.of(outline), namesakes[0])
+            if size := site.size_of(flaw.rule, flaw.match.detail):
+                sizes.append(size)
+            if size <= flaw.limits.minor:
+                break
+        return sizes
 
     def _recent(self, path: str) -> list[Source]:
         if path not in self._versions:
-            commits = self._commits(path)
-            names = [f"{commits[min(step, len(commits) - 1)]}:{path}" for step in _STEPS_BACK if commits]
-            blobs = self._library.repo.blobs(dict.fromkeys(names))
-            self._versions[path] = [Source(path, data) for data in dict.fromkeys(blobs.values())]
+            blobs = self._library.repo.blobs(f"{commit}:{path}" for commit in self._commits(path))
+            self._versions[path] = [Source(path, data) for data in blobs.values()]
         return self._versions[path]
 
     def _commits(self, path: str) -> list[str]:
@@ -62,7 +65,7 @@ class History:
         if not tip or "\n" in path or self._library.is_partial_clone():
             return []
         date = int(repo.line("rev-list", "--timestamp", "--max-count=1", tip).split()[0])
-        limits = (f"--max-count={_STEPS_BACK[-1]}", f"--max-age={max(1, date - _RECENT_SECONDS)}")
+        limits = (f"--max-count={_MOST_COMMITS}", f"--max-age={max(1, date - _RECENT_SECONDS)}")
         commits = repo.line("rev-list", *limits, tip, "--", path).split()
         # What the oldest of them found is a version too.
         return [*commits, f"{commits[-1]}^"] if commits else []

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import product
 from math import inf
 
 from boyscout.changes.matching import Edit
@@ -92,7 +93,7 @@ class Ledger:
             growth = history.with_creep(found)
             if growth.debt is not None and not self._is_excused(growth.flaw):
                 added[growth.flaw] = growth._replace(is_inexcusable=growth.is_inexcusable or _is_glaring(growth.flaw))
-        return _each_copy_once(added)
+        return _each_copy_once(added, self.origins)
 
     def paid(self) -> float:
         """Looks for the originals of removed copies too, which only matters once a drop is in sight."""
@@ -101,7 +102,7 @@ class Ledger:
         further = [outline for outline in near if outline.path not in known]
         before, after = self._weigh([*self._near, *further]) if further else (self.before, self.after)
         undone = {each.flaw: each for each in growths(after, before, self._successors) if each.debt}
-        return sum(growth.debt or 0 for growth in _each_copy_once(undone).values())
+        return sum(growth.debt or 0 for growth in _each_copy_once(undone, self._successors).values())
 
     def _weigh(self, near: Sequence[Outline]) -> tuple[list[Flaw], list[Flaw]]:
         library = [self.files.of(outline) for outline in near]
@@ -143,16 +144,20 @@ def _is_glaring(flaw: Flaw) -> bool:
     return flaw.severity == "major" or flaw.rule is PASTED_BLOCK or is_from_afar
 
 
-def _each_copy_once(added: dict[Flaw, Growth]) -> dict[Flaw, Growth]:
-    """Where both checks for copies saw the same lines, the copy stands for the two, with no excuse."""
+def _each_copy_once(added: dict[Flaw, Growth], origins: Mapping[Site, Site]) -> dict[Flaw, Growth]:
+    """Both checks for copies may see one block. In an old function the copy may be mostly old, so the block stands."""
     copies = [flaw for flaw in added if flaw.rule is COPY]
-    for pasted in [flaw for flaw in added if flaw.rule is PASTED_BLOCK]:
-        for copy in copies:
-            if copy.site == pasted.site or _is_mirrored(copy, pasted):
-                added[copy] = added[copy]._replace(debt=max(1, added[copy].debt or 0), is_inexcusable=True)
-                del added[pasted]
-                break
-    return added
+    blocks = [flaw for flaw in added if flaw.rule is PASTED_BLOCK]
+    kept = dict(added)
+    for copy, block in product(copies, blocks):
+        if copy.site != block.site and not (_is_mirrored(copy, block) and _is_mirrored(block, copy)):
+            continue
+        if copy.site in origins:
+            kept.pop(copy, None)
+        else:
+            kept[copy] = added[copy]._replace(debt=max(1, added[copy].debt or 0), is_inexcusable=True)
+            kept.pop(block, None)
+    return kept
 
 
 def _is_mirrored(one: Flaw, other: Flaw) -> bool:
