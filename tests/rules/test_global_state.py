@@ -20,7 +20,7 @@ IN_FILES = [
     (
         "global-state",
         "py",
-        "last = None\ndef f(key):\n    global last\n    if not last:\n        last = load(key)\n    return last",
+        "last = None\ndef f(key):\n    global last\n    last = load(key)\n    return last",
         "last = None\ndef f():\n    global last\n    if not last:\n        last = load()\n    return last",
     ),
     ("global-state", "go", "package a\nvar n int\nfunc F() { n++ }", "package a\nvar n int\nfunc init() { n++ }"),

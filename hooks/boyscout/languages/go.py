@@ -53,10 +53,7 @@ LANGUAGE = Language(
     entry_points=word_set("main init"),
     containers=word_set("map"),
     mutators=word_set("Store Delete"),
-    fallible_calls=word_set(
-        """Unmarshal Marshal MarshalIndent Atoi Parse ParseInt ParseUint ParseFloat ParseBool ParseDuration ReadFile
-            ReadAll WriteFile MkdirAll Open OpenFile Create Query NewRequest"""
-    ),
+    fallible_calls=word_set("Unmarshal Atoi ReadFile ReadAll WriteFile MkdirAll Open OpenFile Create Query Exec"),
     returns_errors=True,
     is_private=_is_private,
     is_platform_variant=_is_platform_variant,

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from boyscout.rules.base import Example, Match, Rule, at
-from boyscout.syntax.nodes import (
-    Arm,
-)
+from boyscout.syntax.nodes import Arm
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:

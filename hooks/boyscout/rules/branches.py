@@ -7,14 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at
-from boyscout.syntax.nodes import (
-    Arm,
-    Chain,
-    descendants,
-    field,
-    first_row,
-    last_row,
-)
+from boyscout.syntax.nodes import Arm, Chain, descendants, field, first_row, last_row
 from boyscout.syntax.reading import Reading
 from boyscout.syntax.splices import Splice
 
@@ -116,15 +109,24 @@ def _can_be_joined(code: Reading, outer: Arm, inner: Arm) -> bool:
     return len(joined) <= _LONGEST_JOINED_CONDITION and _BINDERS.isdisjoint(joined)
 
 
+def _is_guard(code: Reading, fork: _Fork) -> bool:
+    """Whether the first branch is a special case that leaves, and not one of two alternatives of like weight."""
+    if not exits(code, fork.taken[-1]) or _only_leaves(code, fork.rest):
+        return False
+    return (
+        len(fork.taken) == 1 or sum(each.descendant_count for each in fork.taken) < fork.otherwise.descendant_count / 2
+    )
+
+
 def _needless_else(code: Reading, file: FileReading) -> Iterator[Match]:
     for fork in code.once(_forks):
-        if exits(code, fork.taken[-1]) and not _only_leaves(code, fork.rest) and not _needs_its_scope(code, fork):
+        if _is_guard(code, fork) and not _needs_its_scope(code, fork):
             yield at(code, fork.otherwise)
 
 
 def _even_else(code: Reading, file: FileReading) -> Iterator[Match]:
     for fork in code.once(_forks):
-        if exits(code, fork.taken[-1]) and _only_leaves(code, fork.rest):
+        if exits(code, fork.taken[-1]) and not _is_guard(code, fork) and not _needs_its_scope(code, fork):
             yield at(code, fork.otherwise)
 
 
@@ -315,10 +317,10 @@ NEEDLESS_ELSE = Rule(
 EVEN_ELSE = Rule(
     id="even-else",
     criterion="simplicity",
-    title="Both branches of an `if` leave",
+    title="An `else` follows one of two like branches that leaves",
     problem="An `else` in {subject} follows a branch that always leaves.",
-    fix="Drop the `else` and move its statement out one level.",
-    why="The `else` adds nothing, though some like the symmetry of two short branches.",
+    fix="Drop the `else` and move its body out one level.",
+    why="The `else` adds nothing, though some like the symmetry of two like branches.",
     example=Example(
         "def fee(order):\n    if order.express:\n        return FAST\n    else:\n        return SLOW\n",
         "def fee(order):\n    if order.express:\n        return FAST\n    return SLOW\n",

@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at, at_token
 from boyscout.rules.names import words_of
-from boyscout.syntax.nodes import (
-    field,
-    operator,
-)
+from boyscout.syntax.nodes import field, operator
 from boyscout.syntax.reading import ACCESSORS, Reading
 from boyscout.syntax.tokens import QUOTE
 

@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Limits, Match, Rule
-from boyscout.syntax.nodes import (
-    field,
-)
+from boyscout.syntax.nodes import field
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:

@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout.languages import word_set
 from boyscout.rules.base import REPEATS, Example, Match, Rule
-from boyscout.syntax.nodes import (
-    first_row,
-)
+from boyscout.syntax.nodes import first_row
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:

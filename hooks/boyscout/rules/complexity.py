@@ -11,14 +11,7 @@ from boyscout.languages import word_set
 from boyscout.rules.base import Example, Limits, Match, Rule, Site, at
 from boyscout.rules.branches import flatten
 from boyscout.rules.extraction import Candidate, advice
-from boyscout.syntax.nodes import (
-    ROUTINES,
-    field,
-    last_row,
-    name_of,
-    operator,
-    text,
-)
+from boyscout.syntax.nodes import ROUTINES, field, last_row, name_of, operator, text
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:

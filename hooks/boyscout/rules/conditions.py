@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
 from boyscout.rules.base import REPEATS, Example, Limits, Match, Rule, at
 from boyscout.rules.complexity import LOGICAL, clause_count, logical_operations
-from boyscout.syntax.nodes import (
-    operator,
-)
+from boyscout.syntax.nodes import ancestors, first_row, last_row, operator
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:
@@ -46,13 +45,22 @@ def _nested_ternary(code: Reading, file: FileReading) -> Iterator[Match]:
         inner = [weights.pop(part.id) + (part != parts[-1]) for part in parts if part.id in weights]
         weights[node.id] = 1 + sum(inner)
     for node in ternaries:
-        if weights.get(node.id, 0) > 1:
+        if weights.get(node.id, 0) > 1 and not _is_laid_out_as_a_table(code, node):
             yield at(code, node, size=weights[node.id])
+
+
+def _is_laid_out_as_a_table(code: Reading, node: Node) -> bool:
+    """In markup, which has no `if`, a chain is the usual way to choose one of several views."""
+    parts = [code.syntax.bare(part) for part in code.syntax.parts(node)]
+    roles = [code.syntax.role(part) for part in parts]
+    return "markup" in roles and "ternary" not in roles[:-1]
 
 
 def _packed_comprehension(code: Reading, file: FileReading) -> Iterator[Match]:
     branches = [(node, clause_count(code, node)) for node in code.marks["comprehension"]]
-    branches += [(node, 1) for node in (*code.marks["ternary"], *logical_operations(code))]
+    branches += [
+        (node, 1) for node in (*code.marks["ternary"], *_runs_of_operators(code)) if not _is_in_a_row(code, node)
+    ]
     branches.sort(key=lambda pair: pair[0].start_byte)
     starts = [node.start_byte for node, _ in branches]
     done = 0
@@ -62,6 +70,18 @@ def _packed_comprehension(code: Reading, file: FileReading) -> Iterator[Match]:
             inside = branches[bisect_left(starts, node.start_byte) : bisect_left(starts, done)]
             if (size := sum(count for _, count in inside)) > 2:
                 yield at(code, node, size=size)
+
+
+def _runs_of_operators(code: Reading) -> list[Node]:
+    return [node for node in logical_operations(code) if not node.parent or operator(node.parent) != operator(node)]
+
+
+def _is_in_a_row(code: Reading, node: Node) -> bool:
+    """A record that is laid out one field a line keeps the choices of its fields apart."""
+    for outer in takewhile(lambda each: code.syntax.role(each) not in ("comprehension", "block"), ancestors(node)):
+        if code.syntax.role(outer) == "collection" and first_row(outer) < last_row(outer):
+            return True
+    return False
 
 
 def _if_ladder(code: Reading, file: FileReading) -> Iterator[Match]:

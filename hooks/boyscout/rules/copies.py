@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import cycle, islice, pairwise
 from posixpath import dirname
-from typing import TYPE_CHECKING
 
 from boyscout.languages import language_of
 from boyscout.rules.base import Example, Limits, Match, Rewriting, Rule, Site
@@ -16,10 +15,6 @@ from boyscout.rules.inlining import HELPER_SIZE
 from boyscout.rules.token_runs import GRAM, Run, Text, grown, is_call, variety
 from boyscout.syntax.facts import grams, letter
 from boyscout.values import Place
-
-if TYPE_CHECKING:
-    pass
-
 
 COPY_SIZE = Limits("copied_tokens", 22, nit=16, major=120, step=10)
 _STRIDE = 3

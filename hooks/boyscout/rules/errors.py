@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at, at_token
 from boyscout.rules.effects import effect_at
-from boyscout.syntax.nodes import (
-    Chain,
-    field,
-)
+from boyscout.syntax.nodes import Chain, ancestors, field
 from boyscout.syntax.reading import Reading
 from boyscout.syntax.tokens import QUOTE
 
@@ -34,6 +31,7 @@ _NO_REASON = word_set(
     error errors exception exceptions failure failures fail fails failed if on and we here for now continue keep going
     move bad invalid a an to is no op ok fine something went wrong later handle todo best effort"""
 )
+_FINALLY = word_set("finally_clause finally_block ensure defer_statement")
 _LONGEST_HANDLER = 40
 _LONGEST_LINE = 200
 _MOST_FORCED = 2
@@ -79,7 +77,13 @@ def fates(code: Reading) -> list[tuple[Node, Fate]]:
         found += [(chain.arms[0].node, _in_test(code, chain)) for chain in code.chains]
     if code.language.returns_errors:
         found += _in_results(code)
-    return [(node, fate) for node, fate in found if fate and not is_explained(code, node)]
+    lost = [(node, fate) for node, fate in found if fate]
+    return [(node, fate) for node, fate in lost if not is_explained(code, node) and not _cleans_up(code, node)]
+
+
+def _cleans_up(code: Reading, node: Node) -> bool:
+    """While one error is being handled, a second must not take its place."""
+    return any(code.syntax.role(outer) == "catch" or outer.type in _FINALLY for outer in ancestors(node))
 
 
 def _in_handler(code: Reading, node: Node) -> Fate | None:
@@ -95,7 +99,16 @@ def _in_handler(code: Reading, node: Node) -> Fate | None:
         fate = _in_broad_handler(code, body, handler)
     else:
         fate = Fate.SWALLOWED if _NOTHING.issuperset(handler) and not code.language.may_ignore_named_errors else None
-    return Fate.IGNORED if fate and not _ON_PURPOSE.isdisjoint(caught) else fate
+    is_deliberate = not _ON_PURPOSE.isdisjoint(caught) or (fate is Fate.HIDDEN and _tries_one_call(code, node))
+    return Fate.IGNORED if fate and is_deliberate else fate
+
+
+def _tries_one_call(code: Reading, handler: Node) -> bool:
+    """Where a handler cannot name an error, guarding a single quick call is the way to say which is expected."""
+    attempt = field(handler.parent, "body") if handler.parent and code.language.handlers_catch_everything else None
+    if attempt is None or "await" in code.tokens_of(attempt):
+        return False
+    return sum(position in code.called for position in range(code.position(attempt), code.end_position(attempt))) <= 1
 
 
 def _only_throws_again(code: Reading, node: Node, handler: list[str], caught: list[str]) -> bool:
@@ -123,7 +136,9 @@ def _in_broad_handler(code: Reading, body: Node | None, handler: list[str]) -> F
 def _in_callback(code: Reading, node: Node) -> Fate | None:
     position = code.position(node)
     is_handler = code.tokens[max(0, position - 2) : position] == [".", "catch"]
-    return Fate.HIDDEN if is_handler and code.tokens_of(field(node, "body"), 3) == ["{", "}"] else None
+    body = field(node, "body")
+    is_empty = code.syntax.role(body) == "block" and code.tokens_of(body, 3) == ["{", "}"]
+    return Fate.HIDDEN if is_handler and is_empty else None
 
 
 def _in_test(code: Reading, chain: Chain) -> Fate | None:

@@ -9,15 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout.languages import word_set
 from boyscout.rules.base import Site
-from boyscout.syntax.nodes import (
-    ROUTINES,
-    ancestors,
-    field,
-    first_row,
-    last_row,
-    operator,
-    parameter_list,
-)
+from boyscout.syntax.nodes import ROUTINES, ancestors, field, first_row, last_row, operator, parameter_list
 from boyscout.syntax.reading import ACCESSORS, Reading
 
 if TYPE_CHECKING:

@@ -9,12 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at_token
 from boyscout.rules.names import words_of
-from boyscout.syntax.nodes import (
-    field,
-    name_of,
-    parameter_list,
-    text,
-)
+from boyscout.syntax.nodes import field, name_of, parameter_list, text
 from boyscout.syntax.reading import ACCESSORS, Reading
 
 if TYPE_CHECKING:
@@ -39,7 +34,7 @@ def _global_state(code: Reading, file: FileReading) -> Iterator[Match]:
     if not written or _sets_up(code):
         return
     for name, position in written.items():
-        if not _is_set_once(code, name):
+        if not _is_set_once(code, name) and not _is_memo(code, name):
             yield at_token(code, position, name)
 
 
@@ -108,6 +103,20 @@ def _is_set_once(code: Reading, variable: str) -> bool:
     return is_latch or code.language.receivers.issuperset(code.tokens_of(parameter_list(code.span.function)))
 
 
+def _is_memo(code: Reading, variable: str) -> bool:
+    """A function that looks into a variable, fills it if need be and returns the result is remembering results."""
+    wanted = frozenset([variable])
+    first_write = min(_changed_positions(code, _Shared(wanted, wanted)), default=0)
+    declared = {
+        position for node in code.marks["global"] for position in range(code.position(node), code.end_position(node))
+    }
+    lookups = [position for position in code.positions(wanted) if code.body_start <= position < first_write]
+    if declared.issuperset(lookups) or not code.chains:
+        return False
+    answers = [tokens[1] for jump in code.marks["jump"] if len(tokens := code.tokens_of(jump, 2)) == 2]
+    return variable in answers or len(answers) > 1
+
+
 def _marked_as_global(code: Reading) -> dict[str, int]:
     """The variables that a keyword or a prefix makes global, and that the function assigns or changes."""
     marked = {name for node in code.marks["global"] for name in code.tokens_of(node)[1:]}
@@ -136,7 +145,9 @@ def _changed_positions(code: Reading, shared: _Shared) -> Iterator[int]:
     tokens = code.tokens
     for node in code.marks["assign"]:
         root = _root(code, code.position(field(node, "left", "argument") or node))
-        if tokens[root] in shared.variables and not _WRITES.isdisjoint(code.tokens_of(node)):
+        # To set a field of a store, an application or a reference is to use it as it is meant to be used.
+        is_field = tokens[root + 1 : root + 2] == ["."] and tokens[root] not in shared.containers
+        if tokens[root] in shared.variables and not is_field and not _WRITES.isdisjoint(code.tokens_of(node)):
             yield root
     for position in code.positions(shared.containers):
         following = [token for token in tokens[position + 1 : position + 3] if token not in ACCESSORS]
@@ -163,7 +174,7 @@ GLOBAL_STATE = Rule(
     problem="{subject} changes the global `{detail}`, so its calls depend on one another.",
     fix="Pass the state in and return the result, or keep it in an object that the caller owns.",
     why="""What the function does then depends on every call before it, in tests as well. Functions that set a program
-        up, and values that are made once on first use, are left alone.""",
+        up, remember their results, or make a value once on first use are left alone.""",
     example=Example(
         "_seen = {}\n\n\ndef remember(order):\n    _seen[order.id] = order\n",
         "def remember(seen, order):\n    seen[order.id] = order\n",

@@ -84,6 +84,8 @@ def _history_comment(code: Reading, file: FileReading) -> Iterator[Match]:
         lines = remark.prose
         # Lines are joined first, so that how a comment is wrapped does not matter.
         said = " ".join(" ".join(line.text for line in lines).split())
+        # By one custom, the comment above a function opens with its name, which may be any word.
+        said = said.removeprefix(code.span.name.rpartition(".")[2] + " ")
         if phrase := narration(said, remark.is_documentation):
             row = next((line.row for line in lines if phrase.split()[0] in line.text), lines[0].row)
             yield Match(row, row, phrase)

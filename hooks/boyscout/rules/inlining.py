@@ -5,15 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from boyscout.rules.base import Example, Limits, Match, Rewriting, Rule, Site
 from boyscout.rules.complexity import COMPLEXITY, LONG_FUNCTION
 from boyscout.rules.extraction import listed
-
-if TYPE_CHECKING:
-    pass
-
 
 HELPER_SIZE = Limits("helper_tokens", 14)
 """The smallest function that must be called, and not written out again."""

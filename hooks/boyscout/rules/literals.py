@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from boyscout.syntax.analysis import FileReading
 
 
-_PLAIN_NUMBERS = frozenset((*range(11), 12, 16, 24, 32, 60, 64, 100, 128, 255, 256, 1000, 1024, 0.5))
+_PLAIN_NUMBERS = frozenset((*range(11), 12, 16, 24, 32, 60, 64, 100, 128, 255, 256, 365, 1000, 1024, 3600, 86400, 0.5))
 _HTTP_STATUSES = frozenset((200, 201, 204, 301, 302, 304, 400, 401, 403, 404, 405, 500))
 _EQUALITY = ("==", "===", "!=", "!==", "equals")
 _TYPE_NAMES = frozenset(("string", "number", "function", "object", "undefined", "boolean", "symbol", "__main__"))

@@ -10,10 +10,7 @@ from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Limits, Match, Rule, at, at_token
-from boyscout.syntax.nodes import (
-    name_of,
-    parameter_list,
-)
+from boyscout.syntax.nodes import name_of, parameter_list
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:

@@ -8,12 +8,7 @@ from typing import TYPE_CHECKING
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Limits, Match, Rule, at
 from boyscout.rules.classes import has_base
-from boyscout.syntax.nodes import (
-    field,
-    name_of,
-    parameter_list,
-    text,
-)
+from boyscout.syntax.nodes import field, name_of, parameter_list, text
 from boyscout.syntax.reading import ACCESSORS, Reading
 
 if TYPE_CHECKING:

@@ -10,9 +10,7 @@ from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at
 from boyscout.rules.classes import has_base, heading_of
 from boyscout.rules.parameters import is_handed_over
-from boyscout.syntax.nodes import (
-    is_only_mention,
-)
+from boyscout.syntax.nodes import is_only_mention
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:

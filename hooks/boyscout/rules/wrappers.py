@@ -9,9 +9,7 @@ from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at
 from boyscout.rules.parameters import chosen_parameters
 from boyscout.rules.unused import is_chosen, is_private
-from boyscout.syntax.nodes import (
-    parameter_list,
-)
+from boyscout.syntax.nodes import parameter_list
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:

@@ -48,11 +48,14 @@ class Analyser:
         self._known: dict[tuple[Syntax, str, bytes], Reading] = {}
         self._letter = cache(letter)
 
-    def read(self, source: Source) -> FileReading:
+    def read(self, source: Source, only: str | None = None) -> FileReading:
+        """Read every unit of a file, or only those of one name."""
         tree, syntax = parsed(source)
         data = source.text.encode()
         units = {}
         for span in split(tree.root_node, syntax):
+            if only not in (None, span.name):
+                continue
             key = (syntax, span.name, data[span.nodes[0].start_byte : span.nodes[-1].end_byte])
             if key not in self._known:
                 self._known[key] = Reading(span, syntax, data)

@@ -2,55 +2,60 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from boyscout.judges.builtin.flaws import Flaw
 from boyscout.judges.builtin.growth import Growth
 from boyscout.judges.builtin.library import Library
-from boyscout.rules.base import Site
-from boyscout.rules.running import CheckedFiles
-from boyscout.syntax.loading import outlines
-from boyscout.syntax.outline import Outline
-from boyscout.values import Source
+from boyscout.values import Source, Unjudgeable
 
 _RECENT_SECONDS = 180 * 24 * 60 * 60
 _MOST_COMMITS = 40
 
 
 class History:
-    def __init__(self, library: Library, files: CheckedFiles, base: str) -> None:
-        self._library, self._files, self._base = library, files, base
+    def __init__(self, library: Library, base: str) -> None:
+        self._library, self._base = library, base
         self._versions: dict[str, list[Source]] = {}
 
     def with_creep(self, growth: Growth) -> Growth:
         """The growth, made to count in full if it takes a function past the allowance that it began to use earlier."""
-        flaw, earlier, limits = growth.flaw, growth.earlier, growth.flaw.limits
-        if not earlier or not limits.growth or not earlier.is_raised or flaw.match.size <= earlier.match.size:
+        flaw, earlier, step = growth.flaw, growth.earlier, growth.flaw.limits.growth
+        if not earlier or not step or not flaw.debt or flaw.match.size <= earlier.match.size:
             return growth
-        highest_start = flaw.match.size - limits.growth * flaw.site.file.rubric.limits["creep"]
-        if highest_start < limits.minor or not flaw.debt:
+        # The allowance is used up if the function was this small not long ago.
+        start = flaw.match.size - step * flaw.site.file.rubric.limits["creep"]
+        if start < flaw.limits.minor or not earlier.is_raised:
             return growth
-        low = min(self._sizes(earlier), default=earlier.match.size)
-        if low > highest_start or low >= earlier.match.size:
-            return growth
-        return growth._replace(debt=max(1, growth.debt or 0), is_inexcusable=True, recent_low=low)
+        is_slight = flaw.match.size - earlier.match.size <= step / 2
+        later = earlier.match.size
+        for size in self._sizes(earlier):
+            # A slight edit does not answer for a leap that someone accepted, only for a row of edits like itself.
+            if is_slight and later - max(size, flaw.limits.minor) >= step:
+                break
+            if size <= start and size < earlier.match.size:
+                return growth._replace(debt=max(1, growth.debt or 0), is_inexcusable=True, recent_low=size)
+            later = size
+        return growth
 
-    def _sizes(self, flaw: Flaw) -> list[int]:
+    def _sizes(self, flaw: Flaw) -> Iterator[int]:
         """What a measure was in each recent version of its function, from the latest back to the first."""
-        site, sizes = flaw.site, [flaw.match.size]
-        for source in self._recent(site.outline.path):
-            if site.text in source.text:
+        from boyscout.syntax.analysis import Analyser
+
+        name, text, find = flaw.site.unit.name, flaw.site.text, flaw.rule.find
+        for source in self._recent(flaw.site.outline.path):
+            if text in source.text:
                 continue
-            (outline,) = outlines([source], self._files.cache)
-            if not isinstance(outline, Outline):
+            try:
+                file = Analyser().read(source, only=name)
+            except Unjudgeable:
                 continue
-            namesakes = [unit for unit in outline.units if unit.name == site.unit.name]
-            if len(namesakes) != 1:
-                break
-            site = Site(self._files.of(outline), namesakes[0])
-            if size := site.size_of(flaw.rule, flaw.match.detail):
-                sizes.append(size)
-            if size <= flaw.limits.minor:
-                break
-        return sizes
+            if len(file.units) != 1 or not find:
+                return
+            ((unit, code),) = file.units.items()
+            text = source.excerpt(unit.start, unit.end)
+            if code.sound:
+                yield from [match.size for match in find(code, file) if match.detail == flaw.match.detail][:1]
 
     def _recent(self, path: str) -> list[Source]:
         if path not in self._versions:
