@@ -19,7 +19,7 @@ def clone_of(project, *options):
 def test_all_files_scores_every_file_and_old_debt_passes(branch):
     done = branch.boyscout("check", "--all-files")
     assert done.returncode == 0 and "against HEAD; 3 files judged, 1 skipped" in done.stdout
-    assert done.stdout.index("legacy.py") < done.stdout.index("shop.py")
+    assert "legacy.py" in done.stdout and "shop.py" not in done.stdout
 
 
 def test_all_files_fails_on_a_drop_against_the_base(branch):
