@@ -13,7 +13,7 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links, o
 
 def plain_verdicts(project, path="shop.py", save=lambda text: text):
     project.stage({path: save(SLOPPY)})
-    stopped(project, saying=":6  [minor testability]")
+    stopped(project, saying=":10  [minor changeability]")
     project.stage({path: save(GOOD)})
     passed(project, saying="1 file judged")
 
@@ -74,7 +74,7 @@ def test_a_linked_worktree_is_restored_and_shares_the_clones_records(shop, runne
     output = stopped(linked, saying="was restored")
     linked.git("checkout", "shop.py")
     linked.shell(suggested(output, " apply "))
-    passed(linked, "-a")
+    passed(linked)
     assert shop.read("shop.py") == CLEAN and shop.git("config", "core.bare") == "false"
     assert "leak.py" in shop.read(".boyscout/findings.md") and not (linked.root / ".boyscout/findings.md").exists()
 
@@ -146,6 +146,7 @@ def test_the_commands_printed_for_an_odd_name_work(hooked, name):
     output = stopped(hooked, saying="was restored")
     hooked.git("checkout", "--", ".")
     hooked.shell(suggested(output, " apply "))
+    hooked.git("checkout", "--", ".")
     hooked.shell(suggested(output, " add "))
     passed(hooked)
 
@@ -174,6 +175,7 @@ def test_autocrlf_keeps_the_working_files_line_endings(hooked):
     assert " and " in repaired and repaired.count("\n") == repaired.count("\r\n")
     hooked.git("checkout", "shop.py")
     hooked.shell(suggested(output, " apply "))
+    hooked.git("checkout", "shop.py")
     assert hooked.read("shop.py") == repaired
     passed(hooked, "-a")
 
