@@ -28,6 +28,18 @@ def test_all_files_is_not_taken_for_a_commit_when_every_file_is_staged(project):
     assert "the working files" in project.run("pre-commit", "run", "-a").stdout
 
 
+def test_all_files_is_judged_by_a_hook_that_is_passed_no_names(shop, runner):
+    shop.commit({CONFIG: LOCAL_HOOK.replace("verbose: true", "pass_filenames: false")})
+    shop.write({"shop.py": SLOPPY})
+    assert "quality dropped" in shop.run(runner, "run", "--all-files").stdout
+
+
+def test_records_that_cannot_be_written_do_not_cost_the_verdict(hooked):
+    hooked.write({".git/boyscout": "not a folder", "shop.py": SLOPPY})
+    hooked.commit({"logo.png": b"\0"})
+    assert "quality dropped" in hooked.run("pre-commit", "run", "--all-files").stdout
+
+
 @pytest.fixture(params=["boyscout check", 'exec boyscout check "$@"', "cat >/dev/null; boyscout check"])
 def pushing(request, shop):
     shop.git("init", "-q", "--bare", "../remote")

@@ -38,7 +38,7 @@ def _ancestors() -> Iterator[tuple[str, list[str]]]:
 
 
 def _program(word: str) -> str:
-    return PureWindowsPath(word).name.removesuffix(".exe")
+    return PureWindowsPath(word).name.lower().removesuffix(".exe")
 
 
 def pushed_refs() -> list[tuple[str, str]] | None:
@@ -95,14 +95,17 @@ class Runner(NamedTuple):
         if not filters:
             return batch
         key = digest("batches", self.id, os.getcwd(), hook, repr(filters))
-        records.folder.mkdir(exist_ok=True)
-        with locked(records.folder / "batches"):
-            claimed = records.cache.get(key)
-            if claimed is not None:
-                return batch.difference(claimed)
-            names = batch | {path for path in others if filters.accept(records.repo.root / path)}
-            records.cache.put(key, sorted(names))
-        return names
+        # Where the records cannot be written, each batch is judged by itself.
+        with suppress(OSError):
+            records.folder.mkdir(exist_ok=True)
+            with locked(records.folder / "batches"):
+                claimed = records.cache.get(key)
+                if claimed is not None:
+                    return batch.difference(claimed)
+                names = batch | {path for path in others if filters.accept(records.repo.root / path)}
+                records.cache.put(key, sorted(names))
+                return names
+        return batch
 
     def _filters(self, root: Path, batch: frozenset[str]) -> _Filters | None:
         """The filters of the hook that got this batch. Where that is in doubt, each batch is judged by itself."""

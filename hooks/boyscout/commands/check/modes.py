@@ -32,7 +32,7 @@ def plan(records: Records, args: argparse.Namespace) -> Plan:
         if (refs := pushed_refs()) is not None:
             return Plan(_pushes(records, refs))
     if not args.files:
-        return Plan([_comparison(records, args, None)])
+        return Plan([_without_names(records, args)])
     start, end = _range(args)
     names = selection.named_files(records.repo, args.files, end if start else None)
     if config.under_runner():
@@ -75,6 +75,17 @@ def _comparison(records: Records, args: argparse.Namespace, names: Names) -> Com
         return selection.ranged(repo, start, end, names)
     staged = None if args.base else selection.staged_if_named(repo, names)
     return staged or selection.working(repo, args.base, names, records.cache)
+
+
+def _without_names(records: Records, args: argparse.Namespace) -> Comparison:
+    """With `pass_filenames: false`, a runner's --all-files would look like a commit with nothing staged."""
+    if config.under_runner() and "GIT_INDEX_FILE" not in os.environ and not _has_mode(args):
+        from boyscout.changes.callers import Runner
+
+        if (runner := Runner.find()) and runner.all_files:
+            tracked = frozenset(entry.path for entry in records.repo.entries(None))
+            return selection.working(records.repo, None, tracked, records.cache)
+    return _comparison(records, args, None)
 
 
 def _for_runner(records: Records, args: argparse.Namespace, batch: frozenset[str]) -> Plan:
