@@ -4,8 +4,10 @@ import base64
 import json
 import re
 import shlex
+import shutil
 import sys
 import zlib
+from pathlib import Path
 
 import pytest
 
@@ -205,6 +207,29 @@ def test_an_author_can_disagree_for_one_change(site):
     assert site.check("--no-refactor")["verdict"] == "drop"
     site.stage({"style.css": FAINT + "/* boyscout: allow contrast -- a watermark */\n"})
     assert site.check("--no-refactor")["verdict"] == "pass"
+
+
+def test_doctor_finds_a_render_that_never_repeats_itself(site):
+    assert "saved home.png, the same twice" in site.boyscout("doctor").stdout
+    site.commit(settings(render_command=f"echo $$ > style.css; {PYTHON} render.py"))
+    assert "two renders of the same files differ" in site.boyscout("doctor").stdout
+
+
+def test_the_manual_s_recipe_runs_in_chromium_and_guards_the_text(site, model):
+    pytest.importorskip("playwright")
+    chromium = shutil.which("chromium") or pytest.skip("chromium is not installed")
+    manual = (Path(__file__).parents[2] / "docs/ui.md").read_text()
+    recipe = re.search(r"(?s)```python\n(.*?)```", manual)[1]
+    page = '<link rel="stylesheet" href="style.css"><p>Hello</p><button class="off">Pay</button>'
+    script = '<script>document.querySelector(".off").disabled = true</script>'
+    command = f"CHROMIUM={chromium} {shlex.quote(sys.executable)} shots.py"
+    site.commit({"shots.py": recipe, "index.html": page + script, **settings(render_command=command)})
+    issue = {"file": "", "quote": "", "problem": "", "suggestion": "", "criterion": "layout", "severity": "minor"}
+    edit = {"path": "index.html", "old": 'class="off"', "new": 'class="wide"'}
+    model.script = Scripted(Assessment={"issues": [issue], "bugs": []}, Refactoring={"edits": [edit], "bugs": []})
+    done = site.boyscout("improve", "index.html", "--rounds", "1")
+    assert "changes the text or the controls" in " ".join(done.stdout.split()), done.stdout + done.stderr
+    assert [len(images(request)) for request in model.requests] == [2, 2]
 
 
 PAGE = """<style>p { color: red }</style><p class="a {{ "b" if c }}">Pay <a href="#abc">now</a></p>{% if x %}<input>"""

@@ -10,7 +10,7 @@ import pytest
 
 from boyscout.git import Repo
 from boyscout.llm.budget import Budget
-from boyscout.repair.sandbox import environments, formatter, overlays, processes
+from boyscout.repair.sandbox import environments, formatter, ignored_files, overlays, processes
 from boyscout.repair.sandbox.scratch import Snapshot, scratch_copy
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
@@ -82,7 +82,7 @@ def test_an_environment_outside_the_tree_is_found_and_kept(project, isolation, t
     monkeypatch.setenv("PATH", f"{real / 'bin' if tool == 'active' else tmp_path}:{os.environ['PATH']}")
     if tool == "uv":
         monkeypatch.setenv("UV_PROJECT_ENVIRONMENT", str(real))
-    command = '"$UV_PROJECT_ENVIRONMENT/bin/python" -m pip && "$VIRTUAL_ENV/bin/python" -m pip && python -m library'
+    command = '"${UV_PROJECT_ENVIRONMENT:-$VIRTUAL_ENV}/bin/python" -m pip && pip && python -m library'
     assert output_of(project, command) == ["imported"]
     assert contents(real) == before
 
@@ -110,6 +110,13 @@ def test_dependencies_cannot_be_written_through(project, isolation, filler, tmp_
         cat a/index.js; rm -r a; git -C .. checkout -q packages"""
     assert output_of(project, command) == ["a", "staged", "staged", "x"]
     assert contents(tmp_path) == before
+
+
+def test_a_clean_build_can_remove_large_output(project, isolation, monkeypatch):
+    monkeypatch.setattr(ignored_files, "_LARGE_FILES", 0)
+    project.commit({".gitignore": "dist\ntarget\n"})
+    project.write(dict.fromkeys(["dist/a", "dist/b", "target/a", "target/b"], "built"))
+    assert output_of(project, "cat dist/a && rm -rf dist target") == ["built"]
 
 
 def test_tests_get_ignored_files_and_a_coding_agent_only_dependencies(project):

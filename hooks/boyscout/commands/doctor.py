@@ -21,6 +21,7 @@ from boyscout.llm.requests import ModelFailure
 from boyscout.records.cache import Cache
 from boyscout.redact import mask
 from boyscout.repair import refactorers
+from boyscout.repair.rendering import ScratchRenderer
 from boyscout.repair.sandbox import suites
 from boyscout.repair.sandbox.scratch import Snapshot, scratch_copy
 from boyscout.repair.task import Rejected, Stopped, Task
@@ -29,7 +30,7 @@ from boyscout.session import RunContext, open_run
 from boyscout.syntax.excerpts import Excerpt
 from boyscout.syntax.plain import plain_outline
 from boyscout.syntax.test_files import has_test_path
-from boyscout.values import BoyscoutError, Source
+from boyscout.values import BoyscoutError, RenderFailure, Source
 
 _SAMPLE = Source("sample.py", b"def double(number):\n    return 2 * number\n")
 
@@ -47,6 +48,9 @@ def run(args: argparse.Namespace) -> int:
                 _print("ok", topic, trial(context))
         with _reporting_problems("tests"):
             _try_tests(context)
+        if context.settings.render_command:
+            with _reporting_problems("render"):
+                _print("ok", "render", _render(context))
         if tip := agent_tip(context):
             _print("ok", "agent", " ".join(line.strip() for line in tip))
     return 0
@@ -56,8 +60,17 @@ def run(args: argparse.Namespace) -> int:
 def _reporting_problems(topic: str) -> Iterator[None]:
     try:
         yield
-    except (BoyscoutError, Stopped, Rejected, Exhausted, OSError) as error:
+    except (BoyscoutError, Stopped, Rejected, Exhausted, RenderFailure, OSError) as error:
         _print("PROBLEM", topic, str(error))
+
+
+def _render(context: RunContext) -> str:
+    if not context.gate.rubrics.has_pages:
+        raise BoyscoutError('`render_command` is never run: add "ui" to the setting `rubric`')
+    first, second = (ScratchRenderer(context, (), with_working_files=True)(None, {}) for _ in range(2))
+    if first != second:
+        raise BoyscoutError("two renders of the same files differ: keep clocks, animations and random data out of them")
+    return f"`render_command` saved {', '.join(screenshot.name for screenshot in first)}, the same twice"
 
 
 def _print(status: str, topic: str, text: str) -> None:

@@ -65,17 +65,22 @@ class Gate:
         pages = self.page_round(changes)
         if pages:
             pages.start()
+        is_merge = bool(comparison and comparison.other_parents)
+        needs_scores = is_merge or bool(pages and pages.requests)
         for result, failure in self._judge(scope, self._retries(scope, comparison)):
-            if result.pending and ((pages and pages.requests) or (comparison and comparison.other_parents)):
+            if result.pending and needs_scores:
                 continue
             if pages:
                 result = pages.added_to(result)
-            if comparison and comparison.other_parents:
+            if comparison and is_merge:
                 result = self._of_merge(result, changes, comparison)
-            final = overrides.applied(self.records, scope, result)
-            if comparison and final.is_drop and self.settings.block_on == "never":
-                final = replace(final, verdict="pass", notices=(*final.notices, _TRIAL))
-            yield Decision(final, scope, result, failure)
+            yield Decision(self._overruled(result, scope, comparison), scope, result, failure)
+
+    def _overruled(self, result: Result, scope: Scope, comparison: Comparison | None) -> Result:
+        final = overrides.applied(self.records, scope, result)
+        if comparison and final.is_drop and self.settings.block_on == "never":
+            return replace(final, verdict="pass", notices=(*final.notices, _TRIAL))
+        return final
 
     def recheck(self, changes: ChangeSet, checklist: Sequence[Issue], earlier: ChangeSet | None = None) -> list[Issue]:
         """What is still open after an attempt to mend a checklist. Raises ModelFailure or Exhausted.

@@ -17,6 +17,7 @@ from boyscout.syntax.plain import plain_outline
 from boyscout.syntax.secrets import masked_text
 from boyscout.values import (
     Allowance,
+    BoyscoutError,
     Change,
     FileScore,
     Issue,
@@ -59,6 +60,12 @@ def reason_not_to_judge(gate: Gate) -> str:
     if not gate.renderer:
         return "`render_command` runs only where tests may, as on `git commit`"
     return ""
+
+
+def required_tools(gate: Gate) -> tuple[Model, Renderer]:
+    if gate.model and gate.renderer and gate.settings.render_command:
+        return gate.model.model, gate.renderer
+    raise BoyscoutError(f"the page cannot be judged, since {reason_not_to_judge(gate)}")
 
 
 def rubric_of(gate: Gate, paths: Iterable[str]) -> Rubric:
@@ -237,10 +244,11 @@ def _with_score(files: Sequence[FileScore], page: FileScore) -> tuple[FileScore,
     return (*(file for file in files if file is not code), page)
 
 
-def score(gate: Gate, model: Model, sources: Sequence[Source], shown: Sequence[Screenshot]) -> list[Issue]:
+def score(gate: Gate, sources: Sequence[Source], shown: Sequence[Screenshot]) -> list[Issue]:
     """What the model says of some pages as they stand."""
     from boyscout.judges.model.screenshots import Scoring, groups, requests_of
 
+    model, _ = required_tools(gate)
     rubric = rubric_of(gate, (source.path for source in sources))
     scorings = [Scoring(model, rubric, group) for group in groups(shown)]
     model.ask_all(requests_of(scorings), "scoring the screenshots")
@@ -248,12 +256,11 @@ def score(gate: Gate, model: Model, sources: Sequence[Source], shown: Sequence[S
     return placed([issue for scoring in scorings for issue in scoring.issues()], lines)
 
 
-def recheck(
-    gate: Gate, model: Model, renderer: Renderer, changes: ChangeSet, items: Sequence[Issue], files: Mapping[str, bytes]
-) -> list[Issue]:
+def recheck(gate: Gate, changes: ChangeSet, items: Sequence[Issue], files: Mapping[str, bytes]) -> list[Issue]:
     """The items that `files` do not mend. None is mended if both orders prefer the pages without the repair."""
     from boyscout.judges.model.screenshots import Comparing, Ticking, groups, requests_of
 
+    model, renderer = required_tools(gate)
     repaired, unrepaired = renderer(changes.tip, files), renderer(changes.tip, {})
     if not changed(renderer(changes.base, {}), repaired):
         return []

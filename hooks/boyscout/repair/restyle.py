@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from boyscout.changes.load import ChangeSet
 from boyscout.gate import pages
@@ -24,20 +24,11 @@ from boyscout.rubric import TARGET_SCORE, scores
 from boyscout.session import RunContext
 from boyscout.syntax.excerpts import Excerpt
 from boyscout.syntax.plain import plain_outline
-from boyscout.values import ALLOW_MARK, BoyscoutError, Finding, Issue, Renderer, RenderFailure, Screenshot, Source
-
-if TYPE_CHECKING:
-    from boyscout.llm.client import Model
+from boyscout.values import ALLOW_MARK, BoyscoutError, Finding, Issue, RenderFailure, Screenshot, Source
 
 _SHARE_FOR_THE_FORMATTER = 1 / 6
 _SHARE_FOR_THE_TESTS = 1 / 3
 _SCREENSHOTS_SHOWN = 6
-
-
-def _tools(context: RunContext) -> tuple[Model, Renderer]:
-    if context.model and context.gate.renderer and context.settings.render_command:
-        return context.model, context.gate.renderer
-    raise BoyscoutError(f"a page cannot be improved, since {pages.reason_not_to_judge(context.gate)}")
 
 
 def _excerpt(source: Source, committed: Source | None, limit: int) -> Excerpt:
@@ -75,7 +66,7 @@ class _Page(NamedTuple):
 
 def restore_page(context: RunContext, changes: ChangeSet, items: Sequence[Issue], start: Draft, rounds: int) -> Outcome:
     """`start` is what the repair of the change's code has made, if anything."""
-    model, renderer = _tools(context)
+    _, renderer = pages.required_tools(context.gate)
     sources = [change.after for change in changes.pages if change.after]
     committed = {change.path: change.before for change in changes.pages if change.before}
     page = _Page(context, sources, committed)
@@ -89,7 +80,7 @@ def restore_page(context: RunContext, changes: ChangeSet, items: Sequence[Issue]
         return Evaluation(start._replace(files=files), task, (not left, mended), summary, done=not left)
 
     def review(files: Files) -> Evaluation:
-        left = pages.recheck(context.gate, model, renderer, changes, items, files)
+        left = pages.recheck(context.gate, changes, items, files)
         return evaluation(files, left, renderer(None, files))
 
     first = evaluation(start.files, items, renderer(None, {}))
@@ -103,7 +94,7 @@ class ImprovePage:
 
     def __init__(self, context: RunContext, view: Sequence[Excerpt]) -> None:
         self._context = context
-        self._model, self._renderer = _tools(context)
+        _, self._renderer = pages.required_tools(context.gate)
         self._page = _Page(context, [excerpt.outline.source for excerpt in view], {})
         self.judged = {source.path: source.data for source in self._page.sources}
         self.findings: dict[str, Finding] = {}
@@ -120,7 +111,7 @@ class ImprovePage:
 
     def _review(self, files: Files) -> Evaluation:
         gate, screenshots = self._context.gate, self._renderer(None, files)
-        issues = pages.score(gate, self._model, self._page.sources, screenshots)
+        issues = pages.score(gate, self._page.sources, screenshots)
         scored = scores(issues, pages.rubric_of(gate, self.judged).criteria)
         worst = min(scored.values())
         items = sorted((issue for issue in issues if issue.severity != "nit"), key=lambda item: scored[item.criterion])
@@ -158,7 +149,7 @@ class _Restyling:
         self._guard(edited)
         seconds = self._context.budget.remaining() * _SHARE_FOR_THE_FORMATTER
         files = {**earlier, **formatted(self._scratch, edited, seconds)}
-        _, renderer = _tools(self._context)
+        _, renderer = pages.required_tools(self._context.gate)
         try:
             same_pages(renderer(None, {}), renderer(None, files))
         except RenderFailure as error:

@@ -22,6 +22,9 @@ def after(result: Result, decision: Decision, comparison: Comparison) -> list[st
         return ["To reproduce this, on your branch:", f"  {_reproducing(result, comparison)}", *_disagreeing(result)]
     if result.verdict == "restored":
         return []
+    if result.verdict == "unjudged":
+        skipping = "SKIP=boyscout git commit" if config.under_runner() else "git commit --no-verify"
+        return ["Mend the cause and try again. A person can also commit this unjudged:", f"  {skipping}"]
     # A runner may make several calls, so the latest verdict need not be this one.
     run = decision.scope.fingerprint[:_SHORT_ID]
     if decision.by_judges.verdict == "pass":

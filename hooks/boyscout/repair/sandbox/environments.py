@@ -76,9 +76,11 @@ def _with_lent_python(env: Mapping[str, str], real: Path, copy: Path) -> dict[st
     virtualenv = _lend_python(env, real, copy)
     if virtualenvs.is_virtualenv(virtualenv):
         _activate(lent, virtualenv.resolve())
-    if os.path.isabs(env.get("UV_PROJECT_ENVIRONMENT", "")) or "VIRTUAL_ENV" in env:
+    names_uv_environment = os.path.isabs(env.get("UV_PROJECT_ENVIRONMENT", ""))
+    if names_uv_environment:
         lent["UV_PROJECT_ENVIRONMENT"] = str(virtualenv.resolve())
-    if "VIRTUAL_ENV" in env and not virtualenv.is_symlink():
+    is_layer = "VIRTUAL_ENV" in env and not virtualenv.is_symlink()
+    if is_layer and (names_uv_environment or virtualenv.is_relative_to(copy)):
         # uv does not see the packages below a layer, and would install them all again.
         lent["UV_NO_SYNC"] = "1"
     return lent

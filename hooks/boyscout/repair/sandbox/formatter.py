@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import tempfile
 import time
@@ -67,6 +68,8 @@ def _run(scratch: Scratch, config: str, files: Files, deadline: float) -> dict[s
     config_file.write_text(config, encoding="utf-8")
     env = environments.without_model_keys(environments.of_project(scratch.real, files))
     env = environments.in_copy(env, scratch.real.root, scratch.root, files)
+    if store := os.environ.get("PRE_COMMIT_HOME"):
+        env["PRE_COMMIT_HOME"] = store
     # With -I, a module of the project cannot stand in for one of pre-commit's.
     command = [sys.executable, "-I", "-m", "pre_commit", "run", "--config", str(config_file), "--files"]
     command += [f"./{path}" for path in files]

@@ -6,14 +6,19 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from boyscout.git import Repo, fields
+from boyscout.languages import word_set
 from boyscout.llm.budget import Budget
 from boyscout.repair.sandbox import overlays, virtualenvs
 
-_DEPENDENCY_FOLDERS = ("node_modules", "vendor", ".yarn", "dist", "gen", "generated", "__generated__")
-_BUILT_FILES = (".py", ".pyi", ".so", ".pyd", ".dylib", ".go", ".rs", ".js", ".cjs", ".mjs", ".ts", ".h", ".jar")
+_PACKAGE_FOLDERS = ("node_modules", "vendor", ".yarn")
+_GENERATED_FOLDERS = ("dist", "gen", "generated", "__generated__")
+# A clean build removes these, as it does generated folders, and a mounted folder cannot be removed.
+_BUILD_FOLDERS = ("build", "_build", "target", "out", "bin", "obj", "coverage", ".next", ".nuxt", ".output", ".gradle")
+_BUILT_FILES = tuple(word_set(".py .pyi .so .pyd .dylib .go .rs .js .cjs .mjs .ts .h .jar Cargo.lock"))
 _CACHE_FOLDERS = (".git", ".cache", ".tox", ".nox", "__pycache__")
 # A folder with one of these holds a tool's cache, or a build that is tied to the real tree's path.
 _CACHE_MARKS = ("CACHEDIR.TAG", "CMakeCache.txt", "build.ninja")
@@ -42,15 +47,15 @@ class Copier:
             elif entry.is_dir():
                 os.makedirs(inside, exist_ok=True)
             elif entry.is_file():
-                shutil.copy2(entry.path, inside)
+                _copy_if_readable(entry.path, inside)
 
     def mount(self, path: str) -> None:
-        source, target = self._real / path, self._copy / path
-        target.mkdir(parents=True, exist_ok=True)
+        source = self._real / path
+        os.makedirs(self._copy / path)
+        overlays.add(self._copy, source, self._copy / path)
         for entry in self._walk(source):
             if entry.is_symlink() and not self._stays_inside(entry):
                 self._link(entry, path)
-        overlays.add(self._copy, source, target)
         # Launchers and caches in such a folder often name its real path.
         overlays.add(self._copy, source, source)
 
@@ -72,7 +77,7 @@ class Copier:
         target.unlink(missing_ok=True)
         if source.is_file():
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(source, target)
+            _copy_if_readable(source, target)
 
     def _walk(self, top: Path, skipped: tuple[str, ...] = ()) -> Iterator[os.DirEntry[str]]:
         """Unlike os.walk, this does not follow Windows junctions."""
@@ -118,6 +123,12 @@ class Copier:
         return self._copy.with_name(f"{self._copy.name}.cut")
 
 
+def _copy_if_readable(source: str | Path, target: str | Path) -> None:
+    """A development server's files come and go, and a container may have left files that only root can read."""
+    with suppress(FileNotFoundError, PermissionError):
+        shutil.copy2(source, target)
+
+
 def _is_link(entry: os.DirEntry[str]) -> bool:
     if sys.platform == "win32":
         import stat
@@ -132,7 +143,7 @@ def bring(repo: Repo, copy: Path, budget: Budget, dependencies_only: bool) -> li
     brought = []
     for path in _listed(repo):
         source = repo.root / path
-        is_dependency = source.name in _DEPENDENCY_FOLDERS or path.endswith((*_BUILT_FILES, "Cargo.lock"))
+        is_dependency = source.name in _PACKAGE_FOLDERS + _GENERATED_FOLDERS or path.endswith(_BUILT_FILES)
         if _is_taken(copy / path):
             continue
         if virtualenvs.is_virtualenv(source):
@@ -141,7 +152,7 @@ def bring(repo: Repo, copy: Path, budget: Budget, dependencies_only: bool) -> li
             continue
         elif not copier.is_large(path):
             copier.copy(path)
-        elif source.is_dir() and overlays.can_mount(source):
+        elif source.is_dir() and source.name not in _BUILD_FOLDERS + _GENERATED_FOLDERS and overlays.can_mount(source):
             copier.mount(path)
         elif is_dependency:
             copier.copy(path)
