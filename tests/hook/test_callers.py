@@ -34,8 +34,8 @@ def test_all_files_is_judged_by_a_hook_that_is_passed_no_names(shop, runner):
     assert "quality dropped" in shop.run(runner, "run", "--all-files").stdout
 
 
-def test_records_that_cannot_be_written_do_not_cost_the_verdict(hooked):
-    hooked.write({".git/boyscout": "not a folder", "shop.py": SLOPPY})
+def test_a_lock_that_cannot_be_taken_does_not_cost_the_verdict(hooked):
+    hooked.write({".git/boyscout/batches.lock/a": "", "shop.py": SLOPPY})
     hooked.commit({"logo.png": b"\0"})
     assert "quality dropped" in hooked.run("pre-commit", "run", "--all-files").stdout
 
