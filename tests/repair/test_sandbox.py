@@ -82,7 +82,7 @@ def test_an_environment_outside_the_tree_is_found_and_kept(project, isolation, t
     monkeypatch.setenv("PATH", f"{real / 'bin' if tool == 'active' else tmp_path}:{os.environ['PATH']}")
     if tool == "uv":
         monkeypatch.setenv("UV_PROJECT_ENVIRONMENT", str(real))
-    command = '"${UV_PROJECT_ENVIRONMENT:-$VIRTUAL_ENV}/bin/python" -m pip && pip && python -m library'
+    command = '"${UV_PROJECT_ENVIRONMENT:-$VIRTUAL_ENV}/bin/python" -m pip && python -m pip && python -m library'
     assert output_of(project, command) == ["imported"]
     assert contents(real) == before
 
