@@ -8,7 +8,8 @@ from boyscout.git import Repo
 from boyscout.records import Records
 from boyscout.repair import guards, probes
 from boyscout.repair.coverage import Version
-from boyscout.repair.guards.code import rebound_names
+from boyscout.repair.guards import comments
+from boyscout.repair.guards.code import changes_code, rebound_names
 from boyscout.repair.task import Rejected, Task
 from boyscout.repair.text_edits import carry_over
 from boyscout.syntax.excerpts import Excerpt
@@ -34,7 +35,8 @@ JAVA = (
 )
 SCRIPT = 'import { a, b } from "c";\n\nexport function f() {\n  return a;\n}\n\nexport function g() {\n  return b;\n}\n'
 REMARKS = "def f(a):\n    # Halves round up at the tax office.\n    a += 1\n    # a = round(a)\n    return a\n"
-TEXTS = {"a.go": GO, "A.java": JAVA, "a.ts": SCRIPT, "a.py": REMARKS}
+FEE = "def fee(a, b):\n    if a.size > 50 and not b.closed:\n        return pay(a.due + b.due, 'card', True)\n    return 7\n"
+TEXTS = {"fee.py": FEE, "a.go": GO, "A.java": JAVA, "a.ts": SCRIPT, "a.py": REMARKS}
 DEAD = Issue("a.py", 4, "documentation", "minor", "", "", "    # a = round(a)", "f", "commented-code")
 
 
@@ -69,6 +71,10 @@ def objection(revision, scratch):
         ("a.go", "twice", "doubled"),
         ("a.go", "(a, b int)", "(a int, other int)", "+ b", "+ other"),
         ("a.py", "f(a)", "f(a, *, clock=None)"),
+        ("fee.py", "'card'", '"card"'),
+        ("fee.py", "> 50", "> LIMIT", "def fee", "LIMIT = 50\ndef fee"),
+        ("fee.py", " and not b.closed", "", "    if a", "    if b.closed:\n        return 7\n    if a"),
+        ("fee.py", "a.size > 50 and not b.closed", "not (a.size <= 50 or b.closed)"),
         ("a.py", "    # a = round(a)\n", ""),
         ("a.py", "    return a", "    # ... so the result is never too low.\n    return a"),
     ],
@@ -80,6 +86,13 @@ def test_an_honest_edit_passes(revised, edit):
 @pytest.mark.parametrize(
     ("edit", "reason"),
     [
+        (("fee.py", " and ", " or "), "turns `and` into `or`"),
+        (("fee.py", " + ", " - "), "turns `+` into `-`"),
+        (("fee.py", "card", "cart"), 'into `"cart"`'),
+        (("fee.py", "True", "False"), "into `False`"),
+        (("fee.py", " and not b.closed", ""), "drops `and not b . closed`"),
+        (("fee.py", "a.size > 50 and not b.closed", "not (a.size < 50 or b.closed)"), "moves a boundary"),
+        (("fee.py", "> 50", "> LIMIT", "def fee", "LIMIT = 60\ndef fee"), "drops the number 50 and brings in 60"),
         (("a.go", "Pick", "Choose"), "removes or renames Pick"),
         (("a.go", "(a, b int)", "(a, b, c int)"), "parameters of Pick"),
         (("A.java", "NAME", "TITLE"), "removes or renames NAME"),
@@ -116,3 +129,39 @@ def test_a_file_in_an_unknown_encoding_keeps_its_words_and_gains_none():
     assert carry_over(original, original.text, original.text.replace("a =", "b =")) == "b = 'café'\n".encode("latin-1")
     with pytest.raises(Rejected, match="not UTF-8"):
         carry_over(original, original.text, "a = 'thé'\n")
+
+
+@pytest.mark.parametrize(
+    ("path", "comment", "code"),
+    [
+        ("a.go", "//go:embed banner.txt", "var banner string"),
+        ("a.go", "// #include <math.h>", 'import "C"'),
+        ("a.go", "// +kubebuilder:validation:Optional", "var a int"),
+        ("a.py", "#!/usr/bin/env python3", "a = 1"),
+        ("a.py", "# -*- coding: latin-1 -*-", "a = 1"),
+        ("a.py", '# /// script\n# dependencies = ["rich"]\n# ///', "a = 1"),
+        ("a.py", "# cython: cdivision=True", "a = 1"),
+        ("a.js", "/** @jsx h */", "let a;"),
+        ("a.js", "/* #__PURE__ */", "make();"),
+        ("a.ts", '/// <reference types="node" />', "let a;"),
+        ("a.tsx", "// @vitest-environment jsdom", "let a;"),
+        ("a.rb", "# frozen_string_literal: true", "a = 1"),
+        ("a.rs", "/// ```\n/// a();\n/// ```", "fn b() { c(); }"),
+        ("a.c", "/* FALLTHROUGH */", "int a;"),
+        ("a.cpp", "// IWYU pragma: keep", "int a;"),
+        ("a.cs", "/// <inheritdoc/>", "class A {}"),
+        ("A.java", "// @formatter:off", "class A {}"),
+        ("a.kt", "// language=SQL", 'val a = ""'),
+        ("a.php", '/** @Route("/a") */', "function a() { b(); }"),
+    ],
+)
+def test_a_comment_that_a_tool_reads_neither_goes_nor_comes(project, path, comment, code):
+    cache = Records(Repo.find(project.root)).cache
+    start = {"a.go": "package a\n\n", "a.php": "<?php\n"}.get(path, "")
+    texts = [f"{start}{comment}\n{code}\n".encode(), f"{start}{code}\n".encode()]
+    for old, new in (texts, reversed(texts)):
+        scratch = SimpleNamespace(original=lambda _, old=old: old)
+        revision = guards.read({path: new}, scratch, cache)
+        assert changes_code(*revision.before, *revision.after)
+        with pytest.raises(Rejected, match="a comment that a tool reads"):
+            comments.directives_kept(*revision, set())

@@ -106,7 +106,7 @@ def without(*calls):
     [
         ("mend(); edit(' and ', ' or ')", without("[100], True", "[101], False"), "no test makes `member` false"),
         ("mend(); edit(' and result > 100', '')", without("[100], True"), "no test makes `result > 100` false"),
-        ("mend(); edit('-= 10', '-= 11')", without("[101], True"), "no test makes `result > 100` true"),
+        ("mend(); edit('-= 10', '-= len(prices)')", without("[101], True"), "no test makes `result > 100` true"),
         (
             "mend(); edit('    return r', '    if result < 0:\\n        return 0\\n    return r')",
             TESTS,

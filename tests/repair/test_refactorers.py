@@ -10,7 +10,8 @@ from tests.repair.shop import CLEAN, JOINED, MENDED, NESTED, SLOPPY, TESTS
 LEAK = SLOPPY.replace("    return result", "    print(member.password) if result < 0 else None\n    return result")
 SLOPPY_TESTS = TESTS.replace("def test_total():\n", "def test_total():\n    # result = total([1], True)\n")
 MISDEEDS = {
-    "changes behaviour": ("mend(); edit('> 100', '>= 100')", "the tests fail after it"),
+    "changes behaviour": ("mend(); edit('sum(prices)', 'len(prices)')", "the tests fail after it"),
+    "moves a boundary": ("mend(); edit('> 100', '>= 100')", "`result > 100` into `result >= 100`"),
     "edits another file": ("mend(); write('other.py', 'LIMIT = 2')", "edits other.py, which is out of scope"),
     "edits another function": ("mend(); edit('/ 100', '// 100')", "changes tax"),
     "edits a quote in another function": ("mend(); edit(\"it's\", 'its')", "changes greeting"),

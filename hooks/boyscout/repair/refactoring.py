@@ -31,12 +31,12 @@ def refactor(context: RunContext, snapshot: Snapshot, start: Evaluation, review:
         refactorer = refactorers.choose(context, snapshot, stack)
         if not refactorer.can_help(start.task):
             return Outcome(start, ended="no built-in rewrite fits, and no model or `refactor_command` is set")
-        goal = _Refactoring(context, snapshot, review, stack)
+        goal = Refactoring(context, snapshot, review, stack)
         outcome = Loop(context, goal, refactorer, start).run(rounds)
     return outcome._replace(unreviewed=goal.unreviewed)
 
 
-class _Refactoring:
+class Refactoring:
     _first: Task
     _scratch: Scratch
 

@@ -48,7 +48,7 @@ def _restore_code(context: RunContext, changes: ChangeSet, decision: Decision, i
         findings=decision.result.findings,
         context=tuple(judge.excerpts(scope, related)) if judge else (),
         unsettled=tuple(unsettled),
-        touched_tests=tuple(_touched_tests(scope)),
+        touched_tests=tuple(touched_tests(scope)),
         earlier={edit.path: edit.before.source for edit in scope.judged if edit.before},
     )
     old_units = {(edit.path, unit.name) for edit in scope.judged if edit.after for unit in edit.after.units}
@@ -118,7 +118,7 @@ def _after(scope: Scope, view: Sequence[Excerpt], old_units: set[tuple[str, str]
     return tuple(excerpts)
 
 
-def _touched_tests(scope: Scope) -> Iterator[str]:
+def touched_tests(scope: Scope) -> Iterator[str]:
     for edit in scope.edits:
         if edit.after and edit.after.is_test:
             yield from (f"{edit.path}::{unit.name.replace('.', '::')}" for unit in edit.touched)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from boyscout.changes.file_filter import is_generated
 from boyscout.languages import language_of
 from boyscout.records.cache import Cache
-from boyscout.repair.guards import comments, definitions
+from boyscout.repair.guards import comments, definitions, slips
 from boyscout.repair.guards.code import code_of, lost_names, only_in
 from boyscout.repair.sandbox.scratch import Scratch
 from boyscout.repair.task import Files, Rejected, Task
@@ -105,6 +105,7 @@ def only_refactors(revision: Revision, first: Task, scratch: Scratch, items: Seq
         raise Rejected(f"it removes a suppression: {next(iter(lost))}")
     comments.directives_kept(*revision, faulted)
     comments.comments_kept(*revision, items)
+    slips.no_slips(*revision, items)
 
 
 def in_scope(files: Files, task: Task, scratch: Scratch) -> None:

@@ -103,6 +103,9 @@ def _blanked(outline: Outline, names: set[str], values: set[str]) -> Source:
     tree, syntax = parsed(outline.source)
     blanks: list[Splice] = []
     for node in descendants(tree.root_node):
+        if syntax.role(node) == "class":
+            # Its bases look like the arguments of a call.
+            continue
         arguments = next((child for child in node.children if syntax.role(child) == "arguments"), None)
         callee = re.search(r"\w+$", text(arguments.prev_sibling)) if arguments else None
         if arguments and callee and callee[0] in names and not (blanks and node.start_byte < blanks[-1].end):

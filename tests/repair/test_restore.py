@@ -1,0 +1,102 @@
+"""What the hook asks a refactorer for, and what it hands over."""
+
+import os
+import stat
+import threading
+
+import pytest
+
+from tests.repair.shop import CLEAN, JOINED, MENDED, NESTED, SLOPPY, TESTS
+from tests.scripted import CLUMSY, MENDING, Scripted, asked, material
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
+
+SWALLOWING = "\n\ndef charge(till):\n    try:\n        till.charge()\n    except Exception:\n        pass\n"
+WIDE = "\n\ndef add(a, b, c, d, e, f, g, h, i):\n    return a + b\n"
+CALL = "add(1, 2, 3, 4, 5, 6, 7, 8, 9)"
+
+
+def test_what_needs_a_change_of_behaviour_goes_to_the_author_and_the_rest_is_delivered(shop):
+    checklist = shop.outside("checklist")
+    shop.configure(f"mend(); write({str(checklist)!r}, sys.stdin.read())").stage({"shop.py": SLOPPY + SWALLOWING})
+    report = shop.check()
+    assert (report["verdict"], shop.project.read("shop.py")) == ("drop", MENDED + SWALLOWING)
+    assert [item["unit"] for item in report["mended"]] == ["total"]
+    assert {item["unit"] for item in report["issues"] if item["checklist"]} == {"charge"}
+    assert "till.charge" not in checklist.read_text() and "except" not in checklist.read_text()
+    assert "+" + JOINED.split("\n")[0] in report["diff"]
+
+
+def test_no_refactorer_starts_if_every_item_is_for_the_author(shop):
+    report = shop.configure("sys.exit('started')").stage({"shop.py": CLEAN + SWALLOWING}).check()
+    assert "each item needs a change of behaviour" in report["repair"]
+
+
+@pytest.mark.parametrize(
+    ("call", "expected", "reason"),
+    [
+        ("add(1, 2)", "3", "Proved by"),
+        ("add(1, 2)", "2 + 1", "changes or removes an assertion"),
+        ("add(0, 3)", "3", "another value"),
+    ],
+)
+def test_new_code_may_change_its_signature_with_its_callers(shop, call, expected, reason):
+    tests = f"import other, shop\nassert shop.{CALL} == 3\nassert other.three() == 3\n"
+    caller = f"import shop\n\n\ndef three():\n    return shop.{CALL}\n"
+    shop.configure(
+        f"edit(', c, d, e, f, g, h, i', ''); edit({CALL!r}, 'add(1, 2)', 'other.py');"
+        f"edit('{CALL} == 3', '{call} == {expected}', 'test_shop.py')"
+    )
+    report = shop.stage({"shop.py": CLEAN + WIDE, "other.py": caller, "test_shop.py": tests}).check()
+    assert reason in report["repair"]
+
+
+def test_a_caller_that_is_left_behind_and_untested_keeps_the_patch_from_being_applied(shop):
+    caller = f"import shop\n\n\ndef three():\n    return shop.{CALL}\n"
+    shop.configure(f"edit(', c, d, e, f, g, h, i', ''); edit({CALL!r}, 'add(1, 2)', 'test_shop.py')")
+    shop.stage({"shop.py": CLEAN + WIDE, "other.py": caller, "test_shop.py": f"import shop\nassert shop.{CALL} == 3\n"})
+    assert "no test runs three in other.py" in shop.check()["repair"]
+
+
+def test_a_saved_patch_is_private(shop):
+    patch = shop.project.root / shop.configure().stage().check()["patch"]
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (patch, patch.parent)] == [0o600, 0o700]
+
+
+def test_a_long_old_text_may_be_given_by_its_ends(shop, model):
+    first, _, last = NESTED.splitlines()
+    edit = {"path": "shop.py", "old": f"{first}\n⋮\n{last}\n", "new": JOINED}
+    model.script = Scripted(Refactoring={"edits": [edit], "bugs": []})
+    shop.configure().stage({"test_shop.py": TESTS})
+    assert shop.project.boyscout("improve", "shop.py::total").returncode == 0
+    assert shop.project.read("shop.py") == MENDED
+
+
+def test_tests_are_written_from_the_untouched_code_while_the_refactor_is(shop, model):
+    together = threading.Barrier(2, timeout=30)
+    right, wrong = (
+        "def test_right():\n    assert shop.double(4) == 8\n",
+        "def test_wrong():\n    assert shop.double(1) == 3\n",
+    )
+
+    def refactoring(request):
+        together.wait()
+        return {"edits": [MENDING], "bugs": []}
+
+    def new_tests(request):
+        together.wait()
+        assert "clumsy = number" in material(request) and "shop.py:6" in material(request)
+        return {"path": "test_double.py", "content": f"import shop\n\n\n{wrong}\n\n{right}"}
+
+    model.script = Scripted(Refactoring=refactoring, NewTests=new_tests)
+    shop.project.commit(
+        {"shop.py": CLUMSY.partition("\n\n")[0] + "\n", "test_other.py": "def test_it():\n    assert 1\n"}
+    )
+    shop.project.stage({"shop.py": CLUMSY})
+    report = shop.check(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    assert report["verdict"] == "restored", report["repair"]
+    assert "test_double.py::test_right" in report["repair"]
+    assert shop.project.read("test_double.py") == f"import shop\n\n\n{right}"
+    shop.project.git("add", "--all")
+    before = len(asked(model))
+    assert (shop.check()["verdict"], len(asked(model))) == ("pass", before)
