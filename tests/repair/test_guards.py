@@ -35,7 +35,8 @@ JAVA = (
 )
 SCRIPT = 'import { a, b } from "c";\n\nexport function f() {\n  return a;\n}\n\nexport function g() {\n  return b;\n}\n'
 REMARKS = "def f(a):\n    # Halves round up at the tax office.\n    a += 1\n    # a = round(a)\n    return a\n"
-FEE = "def fee(a, b):\n    if a.size > 50 and not b.closed:\n        return pay(a.due + b.due, 'card', True)\n    return 7\n"
+FEE = "def fee(a, b):\n    if a.size > 50 and not b.closed:\n"
+FEE += "        return pay(a.due + b.due, 'card', True)\n    return 7\n"
 TEXTS = {"fee.py": FEE, "a.go": GO, "A.java": JAVA, "a.ts": SCRIPT, "a.py": REMARKS}
 DEAD = Issue("a.py", 4, "documentation", "minor", "", "", "    # a = round(a)", "f", "commented-code")
 

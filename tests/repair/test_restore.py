@@ -13,6 +13,7 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are for a 
 
 SWALLOWING = "\n\ndef charge(till):\n    try:\n        till.charge()\n    except Exception:\n        pass\n"
 WIDE = "\n\ndef add(a, b, c, d, e, f, g, h, i):\n    return a + b\n"
+UNTESTED = {"shop.py": CLUMSY.partition("\n\n")[0] + "\n", "test_other.py": "def test_it():\n    assert 1\n"}
 CALL = "add(1, 2, 3, 4, 5, 6, 7, 8, 9)"
 
 
@@ -89,9 +90,7 @@ def test_tests_are_written_from_the_untouched_code_while_the_refactor_is(shop, m
         return {"path": "test_double.py", "content": f"import shop\n\n\n{wrong}\n\n{right}"}
 
     model.script = Scripted(Refactoring=refactoring, NewTests=new_tests)
-    shop.project.commit(
-        {"shop.py": CLUMSY.partition("\n\n")[0] + "\n", "test_other.py": "def test_it():\n    assert 1\n"}
-    )
+    shop.project.commit(UNTESTED)
     shop.project.stage({"shop.py": CLUMSY})
     report = shop.check(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     assert report["verdict"] == "restored", report["repair"]
@@ -99,4 +98,21 @@ def test_tests_are_written_from_the_untouched_code_while_the_refactor_is(shop, m
     assert shop.project.read("test_double.py") == f"import shop\n\n\n{right}"
     shop.project.git("add", "--all")
     before = len(asked(model))
-    assert (shop.check()["verdict"], len(asked(model))) == ("pass", before)
+    assert shop.check()["verdict"] == "pass"
+    assert "Comparison" not in asked(model)[before:]
+
+
+def test_written_tests_follow_a_function_to_its_new_name(shop, model):
+    renaming = {"path": "shop.py", "old": "def double", "new": "def twice"}
+    model.script = Scripted(
+        Refactoring={"edits": [MENDING, renaming], "bugs": []},
+        NewTests={
+            "path": "test_new.py",
+            "content": "import shop\n\n\ndef test_it():\n    assert shop.double(4) == 8\n",
+        },
+        Adaptation={"edits": [{"path": "test_new.py", "old": "double", "new": "twice"}]},
+    )
+    shop.project.commit(UNTESTED)
+    report = shop.stage({"shop.py": CLUMSY, "test_shop.py": ""}).check(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    assert report["verdict"] == "restored", report["repair"]
+    assert "shop.twice(4) == 8" in shop.project.read("test_new.py")

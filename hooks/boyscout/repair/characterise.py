@@ -15,11 +15,11 @@ from boyscout.llm.progress import progress
 from boyscout.redact import MASK
 from boyscout.repair import guards
 from boyscout.repair.coverage import Branch
-from boyscout.repair.refactorers.model import is_plain_path, widened
+from boyscout.repair.refactorers.model import Replacement, applied, is_plain_path, widened
 from boyscout.repair.sandbox import suites
 from boyscout.repair.sandbox.reporting import Selection, TestResult
 from boyscout.repair.sandbox.scratch import Scratch
-from boyscout.repair.task import Rejected
+from boyscout.repair.task import Files, Rejected
 from boyscout.repair.testmap import TestMap, described
 from boyscout.session import RunContext
 from boyscout.syntax.assertions import assertions, mutings
@@ -38,6 +38,10 @@ _SAMPLE_SIZE = 6000
 class NewTests(Reply):
     path: str
     content: str
+
+
+class Adaptation(Reply):
+    edits: list[Replacement]
 
 
 class TestWriter:
@@ -84,6 +88,23 @@ class TestWriter:
             if may_ask_again and not useful[1:] and self._context.budget.remaining() > _SECONDS_FOR_A_REQUEST:
                 may_ask_again = False
                 self.ask(self._tests.untaken(needed), problem)
+
+    def adapted(self, revision: guards.Revision) -> Files:
+        """Return the tests with their calls fitted to a patch that changed names or parameters."""
+        names = revision.interface
+        sources = [Source(path, data) for path, data in self.files.items()]
+        stale = [source for source in sources if not names.isdisjoint(re.findall(r"\w+", source.text))]
+        tests = tuple(filter(None, map(self._outline, stale)))
+        if not tests:
+            return self.files
+        view = [Excerpt(outline, outline.units) for outline in tests]
+        before, after = _changed(revision.before, revision.after), _changed(revision.after, revision.before)
+        reply = self._model.ask(prompts.request("adapt", Adaptation, before=before, after=after, tests=view))
+        edited = applied(tuple(view), reply.edits)
+        files = {outline.path: edited.get(outline.path, outline.source.data) for outline in tests}
+        fitted = guards.read(files, self._scratch, self._context.records.cache).after
+        guards.nothing_muted(guards.Revision((*revision.before, *tests), (*revision.after, *fitted)))
+        return {**self.files, **files}
 
     def _adopt(self, source: Source, missing: Sequence[Branch], may_prune: bool = True) -> None:
         """Keep the file if it passes on the untouched code, and takes a branch that is needed."""
@@ -158,6 +179,11 @@ class TestWriter:
     def _outline(self, source: Source) -> Outline | None:
         outline = outline_all([source], self._context.records.cache)[source]
         return outline if isinstance(outline, Outline) else None
+
+
+def _changed(side: Sequence[Outline], other: Sequence[Outline]) -> tuple[Excerpt, ...]:
+    kept = {unit.digest for outline in other for unit in outline.units}
+    return view_of((outline, unit) for outline in side for unit in outline.units if unit.digest not in kept)
 
 
 def _distance(taken: set[Branch], wanted: Branch) -> float:

@@ -42,7 +42,7 @@ class Prover:
 
     @property
     def written(self) -> Files:
-        """The characterisation tests that a patch has needed."""
+        """The characterisation tests that a patch has needed, as they were written for the untouched code."""
         return self._writer.files if self._writer else {}
 
     def start(self, task: Task) -> None:
@@ -60,15 +60,15 @@ class Prover:
         needed = self._rewritten(after, revision.interface)
         if self._writer:
             self._writer.ask(self._tests.untaken(needed))
-        tests = self._require_green(files, needed, revision)
+        written, tests = self._require_green(files, needed, revision)
         try:
             if self._tests.untaken(needed) and self._fill_gaps(needed):
-                tests = self._require_green(files, needed, revision)
-            missing = self._tests.untaken(needed) or self._new_and_untaken(files, after, tests)
+                written, tests = self._require_green(files, needed, revision)
+            missing = self._tests.untaken(needed) or self._new_and_untaken(files, written, after, tests)
             unproved = self._gaps(missing) or self._objection(after, tests)
         except (Exhausted, ModelFailure) as error:
             return Draft(files, unproved=str(error), was_cut_short=True)
-        return Draft({**self.written, **files}, unproved, tuple(tests), tuple(self._tests.left_out))
+        return Draft({**written, **files}, unproved, tuple(tests), tuple(self._tests.left_out))
 
     def _likely_branches(self, task: Task) -> list[Branch]:
         """Return the branches of the functions on the checklist, nearest to an item first."""
@@ -129,19 +129,20 @@ class Prover:
                 seconds -= results[test].seconds
         return chosen
 
-    def _require_green(self, files: Files, needed: Sequence[Branch], revision: Revision) -> list[str]:
-        """Return the tests that passed."""
-        tests = self._passing(files, self._chosen(needed))
+    def _require_green(self, files: Files, needed: Sequence[Branch], revision: Revision) -> tuple[Files, list[str]]:
+        """Return the files of characterisation tests that go with the patch, and the tests that passed."""
+        written = self._writer.adapted(revision) if self._writer else {}
+        tests = self._passing(files, written, self._chosen(needed))
         sources = {path: data for path, data in files.items() if not has_test_path(path)}
         if sources and sources != files and not revision.interface:
             # Tests that were rearranged along with the code cannot vouch for it.
-            tests = self._passing(sources, tests)
-        return tests
+            tests = self._passing(sources, written, tests)
+        return written, tests
 
-    def _passing(self, files: Files, tests: Sequence[str]) -> list[str]:
+    def _passing(self, files: Files, written: Files, tests: Sequence[str]) -> list[str]:
         selection = self._selection(files, tests)
         seconds = _SLOWDOWN * sum(self._tests.results[test].seconds for test in tests) + _GRACE_SECONDS
-        report = self._tests.run({**self.written, **files}, selection, seconds + self._tests.seconds_for_likely_tests)
+        report = self._tests.run({**written, **files}, selection, seconds + self._tests.seconds_for_likely_tests)
         if report.finished.code is None:
             raise Rejected("the tests hang after it")
         failures = [failure for failure in report.failures if failure.test not in self._tests.left_out]
@@ -169,7 +170,9 @@ class Prover:
         others = [test for test in self._tests.results if test not in tests and test.partition("::")[0] not in edited]
         return Selection(test_files, tests, done=others)
 
-    def _new_and_untaken(self, files: Files, after: dict[str, Version], tests: Sequence[str]) -> list[Branch]:
+    def _new_and_untaken(
+        self, files: Files, written: Files, after: dict[str, Version], tests: Sequence[str]
+    ) -> list[Branch]:
         """Return the branches that a patch makes up, and that no test takes."""
         if self._trusts_conditions:
             return []
@@ -177,7 +180,7 @@ class Prover:
         planted = list(dict.fromkeys(branch.probe for branch in new if branch.probe.template))
         if not planted:
             return new
-        _, hits = self._tests.run_probed({**self.written, **files}, planted, self._selection(files, tests))
+        _, hits = self._tests.run_probed({**written, **files}, planted, self._selection(files, tests))
         taken = set().union(*(branches for test, branches in hits.items() if test not in self._tests.left_out))
         return [branch for branch in new if branch not in taken]
 
@@ -199,7 +202,7 @@ class Prover:
             path for path in after if path in known and code.changes_code(known[path].outline, after[path].outline)
         ]
         for path in edited:
-            if not known[path].probes:
+            if not (known[path].probes or has_test_path(path)):
                 return f"{path} has no function that a test could run"
         commands = [test for test in tests if test.startswith("`")]
         if edited and commands and not self._tests.run({edited[0]: _UNPARSABLE}, Selection(())).finished.code:

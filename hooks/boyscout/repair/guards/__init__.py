@@ -39,7 +39,7 @@ class Revision(NamedTuple):
 
     @property
     def interface(self) -> set[str]:
-        """The names of the functions and classes that went, or whose calls have to change."""
+        """The names of the definitions that went, or whose calls have to change."""
         return definitions.changed_names(self.before, self.after)
 
 

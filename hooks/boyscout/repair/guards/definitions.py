@@ -17,6 +17,7 @@ from boyscout.syntax.nodes import Syntax, descendants, parameter_list, text
 from boyscout.syntax.outline import Outline, Unit
 from boyscout.syntax.parse import function_nodes, parsed
 from boyscout.syntax.splices import Splice, spliced
+from boyscout.syntax.test_files import has_test_path
 from boyscout.syntax.tokens import walk
 from boyscout.values import Source
 
@@ -55,15 +56,24 @@ def kept(before: Sequence[Outline], after: Sequence[Outline], scratch: Scratch, 
 
 
 def changed_names(before: Sequence[Outline], after: Sequence[Outline]) -> set[str]:
-    """Return the names of the functions and classes that went, or that no longer take every call that they took."""
+    """Return the names of the definitions that went, and of the functions that no longer take every call that they took."""
     defined = {unit.name for outline in after for unit in outline.units}
     by_path = {outline.path: outline for outline in after}
     changed = []
+    constants = set()
     for outline in before:
         if outline.language:
+            constants |= _constants(outline)
             changed += [unit for unit in outline.units if unit.kind in _DEFINITIONS and unit.name not in defined]
             changed += _with_other_parameters(outline, by_path[outline.path]) if outline.path in by_path else []
-    return {_called_name(unit) for unit in changed}
+    for outline in after:
+        constants -= {name for code in code_of(outline) for name in code.defines}
+    return constants.union(map(_called_name, changed))
+
+
+def _constants(outline: Outline) -> set[str]:
+    blocks = [code for code in code_of(outline) if code.unit.kind == "block" and "=" in code.tokens]
+    return {name for code in blocks for name in code.defines}
 
 
 def _called_name(unit: Unit) -> str:
@@ -98,7 +108,7 @@ def without_changed_calls(before: Sequence[Outline], after: Sequence[Outline]) -
 
 
 def _blanked(outline: Outline, names: set[str], values: set[str]) -> Source:
-    if not (names and outline.language and outline.is_test):
+    if not (names and outline.language and (outline.is_test or has_test_path(outline.path))):
         return outline.source
     tree, syntax = parsed(outline.source)
     blanks: list[Splice] = []

@@ -10,7 +10,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import product
-from os.path import commonprefix
 
 from boyscout.repair.guards.code import tokens_by_line
 from boyscout.repair.task import Rejected
@@ -100,9 +99,16 @@ def _tokens(lines: Counter[Line]) -> Counter[str]:
 
 def _difference(old: Line, new: Line) -> tuple[Line, Line]:
     """Return what is left of two lines without the start and the end that they share."""
-    start = len(commonprefix([old, new]))
-    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _shared_length(old, new)
+    end = _shared_length(old[start:][::-1], new[start:][::-1])
     return old[start : len(old) - end], new[start : len(new) - end]
+
+
+def _shared_length(old: Line, new: Line) -> int:
+    length = 0
+    while length < min(len(old), len(new)) and old[length] == new[length]:
+        length += 1
+    return length
 
 
 def _boundaries(lines: Iterable[Line]) -> dict[tuple[str, str, bool], str]:
