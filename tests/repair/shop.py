@@ -36,7 +36,7 @@ BODY = """\
     return result
 """
 NESTED = "    if member:\n        if result > 100:\n            result -= 10\n"
-JOINED = "    if member and result > 100:\n        result -= 10\n"
+JOINED = "    if member and (result > 100):\n        result -= 10\n"
 SLOPPY = CLEAN.replace("    return sum(prices)\n", BODY)
 MENDED = SLOPPY.replace(NESTED, JOINED)
 TESTS = """\

@@ -105,14 +105,14 @@ def without(*calls):
     ("refactorer", "tests", "reason"),
     [
         ("mend(); edit(' and ', ' or ')", without("[100], True", "[101], False"), "no test makes `member` false"),
-        ("mend(); edit(' and result > 100', '')", without("[100], True"), "no test makes `result > 100` false"),
+        ("mend(); edit(' and (result > 100)', '')", without("[100], True"), "no test makes `result > 100` false"),
         ("mend(); edit('-= 10', '-= len(prices)')", without("[101], True"), "no test makes `result > 100` true"),
         (
             "mend(); edit('    return r', '    if result < 0:\\n        return 0\\n    return r')",
             TESTS,
             "`result < 0` true",
         ),
-        ("mend(); edit('100:', '100 or result < 0:')", TESTS, "`result < 0` true"),
+        ("mend(); edit('100):', '100) or result < 0:')", TESTS, "`result < 0` true"),
     ],
 )
 def test_a_branch_that_no_test_takes_is_not_rewritten(shop, refactorer, tests, reason):

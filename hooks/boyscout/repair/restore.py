@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from boyscout.changes.load import ChangeSet
 from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope, build_scope
 from boyscout.gate import Decision
-from boyscout.repair.guards.code import code_of
+from boyscout.repair.guards.code import Code, code_of
 from boyscout.repair.loop import Outcome
 from boyscout.repair.refactoring import refactor
 from boyscout.repair.sandbox.scratch import Snapshot
 from boyscout.repair.task import Draft, Evaluation, Files, Task
 from boyscout.session import RunContext
 from boyscout.syntax.excerpts import Excerpt
-from boyscout.syntax.outline import Unit
+from boyscout.syntax.outline import Outline, Unit
 from boyscout.values import Issue, Place
 
 _ROUNDS = 2
@@ -71,36 +70,45 @@ def _brought(edit: Edit) -> list[str]:
     """Return the names of the functions, classes and constants that are new with the change."""
     if not edit.after or not edit.after.language or edit.after.is_test:
         return []
-    earlier = {name for code in code_of(edit.before) for name in code.defines} if edit.before else set()
-    known = {unit.name for unit in edit.before.units} if edit.before else set()
+    earlier = code_of(edit.before) if edit.before else []
+    known = {name for code in earlier for name in _own_names(code)}
     names: list[str] = []
     for code in code_of(edit.after):
-        unit, origin = code.unit, edit.origins.get(code.unit)
-        if unit not in edit.touched or unit.kind == "import":
-            continue
-        if unit.kind == "block":
-            names += [name for name in code.defines if name not in earlier and not origin]
-        elif unit.name not in known and not (origin and origin.unit.short_name == unit.short_name):
-            names.append(unit.name)
-    return list(dict.fromkeys(names))
+        origin = edit.origins.get(code.unit)
+        has_only_moved = origin and origin.unit.short_name == code.unit.short_name
+        if code.unit in edit.touched and not code.is_import and not has_only_moved:
+            names += _own_names(code)
+    return [name for name in dict.fromkeys(names) if name not in known]
+
+
+def _own_names(code: Code) -> tuple[str, ...]:
+    return (code.unit.name,) if code.unit.kind in ("function", "class") else code.defines
 
 
 def _editable(scope: Scope, items: Sequence[Issue], unsettled: Sequence[str]) -> tuple[Excerpt, ...]:
     """Return the touched code of the files on the checklist, the originals of copies, and the callers of new code."""
-    places = [place for item in items for place in (Place(item.path, item.line, item.line), *item.related)]
-    listed = {item.path for item in items}
-    called = {part for item in items if item.unit in unsettled for part in item.unit.split(".")[-1:]}
+    called = {item.unit.rpartition(".")[2] for item in items if item.unit in unsettled}
     view = []
     for edit in scope.judged:
         if not edit.after:
             continue
-        own = [place for place in places if place.path == edit.path]
-        if own and (edit.path in listed or not edit.after.is_test):
-            view.append(Excerpt.of(edit.after, [*edit.touched, *_units_at(edit.after.units, own)]))
-        elif edit.after.language:
-            callers = [unit for unit in edit.touched if called & set(re.findall(r"\w+", edit.after.text_of(unit)))]
-            view += [Excerpt.of(edit.after, callers)] if callers else []
+        if places := _places_in(edit.after, items):
+            view.append(Excerpt.of(edit.after, [*edit.touched, *_units_at(edit.after.units, places)]))
+        elif callers := _users_of(called, edit.after, edit.touched):
+            view.append(Excerpt.of(edit.after, callers))
     return tuple(view)
+
+
+def _places_in(outline: Outline, items: Sequence[Issue]) -> list[Place]:
+    """A test is not opened to a refactorer just because it holds the original of a copy."""
+    own = [Place(item.path, item.line, item.line) for item in items if item.path == outline.path]
+    if not own and outline.is_test:
+        return []
+    return own + [place for item in items for place in item.related if place.path == outline.path]
+
+
+def _users_of(names: set[str], outline: Outline, units: Sequence[Unit]) -> list[Unit]:
+    return [code.unit for code in code_of(outline) if code.unit in units and not names.isdisjoint(code.names)]
 
 
 def _units_at(units: Sequence[Unit], places: Sequence[Place]) -> list[Unit]:

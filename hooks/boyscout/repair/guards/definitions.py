@@ -56,7 +56,7 @@ def kept(before: Sequence[Outline], after: Sequence[Outline], scratch: Scratch, 
 
 
 def changed_names(before: Sequence[Outline], after: Sequence[Outline]) -> set[str]:
-    """Return the names of the definitions that went, and of the functions that no longer take every call that they took."""
+    """Return the names of the definitions that went, and of the functions whose calls have to change."""
     defined = {unit.name for outline in after for unit in outline.units}
     by_path = {outline.path: outline for outline in after}
     changed = []
