@@ -3,6 +3,32 @@ from tests.rules.examples import each_of, in_functions
 GUARDED = "if a:\n    for item in b:\n        use(item)\nelse:\n    raise Error"
 
 IN_FUNCTIONS = [
+    (
+        "needless-else",
+        "cpp",
+        "if (a) { return 0; } else { b.go(); }",
+        "if (int c = a.p(); c) { return 0; } else { b.go(c); }",
+    ),
+    (
+        "needless-else",
+        "cpp",
+        "if (a) { return 0; } else { b.go(); }",
+        "if constexpr (A::p) { return 0; } else { b.go(); }",
+    ),
+    (
+        "needless-else",
+        "py",
+        "if a:\n    return 1\nelse:\n    b()",
+        "if sys.platform == 'win32':\n    return 1\nelse:\n    b()",
+    ),
+    (
+        "needless-else",
+        "ts",
+        "if (a) { return; } else { b.go(); }\ndone();",
+        "if (a) { return; } else { const c = b.go(); c(); }\ndone();",
+    ),
+    ("needless-else", "js", "if (a) { return; } else { b.go(); }", "if (a) { next(); } else { b.go(); }"),
+    ("needless-else", "rb", "if a\n  next\nelse\n  b.go\nend", "if a\n  b.stop\nelse\n  b.go\nend"),
     ("late-guard", "py", GUARDED, "if a:\n    use(b)\nelse:\n    raise Error"),
     (
         "nested-condition",

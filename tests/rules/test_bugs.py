@@ -1,6 +1,8 @@
 from tests.rules.examples import each_of, in_functions
 
 IN_FUNCTIONS = [
+    ("self-comparison", "go", "return a < a", "return a == a"),
+    ("self-comparison", "py", "return a.x == a.x", "# Only NaN fails this.\nreturn a.x == a.x"),
     ("identical-branches", "py", "if a:\n    b(1)\nelse:\n    b(1)", "if a:\n    b(1)\nelse:\n    b(2)"),
     (
         "repeated-condition",

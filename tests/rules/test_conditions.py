@@ -2,6 +2,18 @@ from tests.rules.examples import each_of, in_functions, lines
 
 IN_FUNCTIONS = [
     (
+        "packed-comprehension",
+        "py",
+        "return [x if x.p else b for y in a if y for x in y if x]",
+        "return [x for y in a for x in y if x.p and x.q and x.r]",
+    ),
+    (
+        "nested-ternary",
+        "js",
+        "return a ? 1 : b ? 2 : a.p ? 3 : 4;",
+        "return a ? <A /> : b ? <B /> : a.p ? <C /> : <D />;",
+    ),
+    (
         "complex-condition",
         "java",
         "if (a.p && a.q || b.p && b.q || a.r && b.r) go();",

@@ -4,6 +4,13 @@ HANDLED = "try:\n    a()\nexcept {}:\n    {}"
 
 IN_FUNCTIONS = [
     (
+        "hidden-failure",
+        "js",
+        "try { return await a(b()); } catch { return null; }",
+        "try { return JSON.parse(a); } catch { return null; }",
+    ),
+    ("swallowed-error", "js", "try { a(); } catch {}", "try { a(); } finally { try { b.close(); } catch {} }"),
+    (
         "needless-handler",
         "py",
         HANDLED.format("Error", "raise"),

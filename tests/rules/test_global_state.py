@@ -7,6 +7,24 @@ IN_FUNCTIONS = [
 IN_FILES = [
     (
         "global-state",
+        "py",
+        "seen = set()\n@router.put('/')\ndef f(a):\n    seen.add(a)",
+        "router = APIRouter(tags=['a'], dependencies=[b])\n@router.put('/')\ndef f(a):\n    return router.add(a)",
+    ),
+    (
+        "global-state",
+        "py",
+        "seen = {}\ndef check_domain(a):\n    seen[a] = 1",
+        "seen = {}\ndef main(a):\n    seen[a] = 1",
+    ),
+    (
+        "global-state",
+        "js",
+        "let n = 0;\nexport function f() { if (n > 1) go(); n += 1; }",
+        "let told = false;\nexport function f(a) { if (!told) warn(a); told = true; }",
+    ),
+    (
+        "global-state",
         "js",
         "const seen = new Map();\nexport function f(a) { seen.delete(a); }",
         "const api = client();\nexport function f(a) { api.delete(a); }",

@@ -6,6 +6,57 @@ def parameters(count):
 
 
 IN_FILES = [
+    ("long-parameters", "py", "def ship(a, b, c, d, e, f): ...", "@click.command()\ndef ship(a, b, c, d, e, f): ..."),
+    ("long-parameters", "py", "def ship(a, b, c, d, e, f): ...", "def ship(a, b, c, d, e=Option(1), f=Option(2)): ..."),
+    (
+        "long-parameters",
+        "py",
+        "class A:\n    @staticmethod\n    def ship(a, b, c, d, e, f): ...",
+        "class A(Base):\n    def ship(self, a, b, c, d, e, f): ...",
+    ),
+    (
+        "long-parameters",
+        "rs",
+        "impl A {\nfn ship(a: u8, b: u8, c: u8, d: u8, e: u8, f: u8) {}\n}",
+        "impl Ship for A {\nfn ship(a: u8, b: u8, c: u8, d: u8, e: u8, f: u8) {}\n}",
+    ),
+    (
+        "long-parameters",
+        "rs",
+        "fn ship(a: u8, b: u8, c: u8, d: u8, e: u8, f: u8) {}",
+        "#[command]\nfn ship(a: u8, b: u8, c: u8, d: u8, e: u8, f: u8) {}",
+    ),
+    (
+        "long-parameters",
+        "java",
+        "class A {\nvoid ship(int a, int b, int c, int d, int e, int f) {}\n}",
+        "class A implements B {\npublic void ship(int a, int b, int c, int d, int e, int f) {}\n}",
+    ),
+    (
+        "long-parameters",
+        "cs",
+        "class A {\nvoid Ship(int a, int b, int c, int d, int e, int f) {}\n}",
+        "class A : IShip {\npublic void Ship(int a, int b, int c, int d, int e, int f) {}\n}",
+    ),
+    (
+        "long-parameters",
+        "ts",
+        "class A {\nship(a, b, c, d, e, f) {}\n}",
+        "class A extends B {\nship(a, b, c, d, e, f) {}\n}",
+    ),
+    (
+        "long-parameters",
+        "rb",
+        "class A\ndef ship(a, b, c, d, e, f)\nend\nend",
+        "class A < B\ndef ship(a, b, c, d, e, f)\nend\nend",
+    ),
+    (
+        "mutable-default",
+        "py",
+        "def f(self, seen={}):\n    self.seen = seen",
+        "def f(self, seen={}):\n    seen = dict(seen)\n    seen.update(self.all)",
+    ),
+    ("mutable-default", "py", "def f(k, seen={}):\n    seen[k] = 1", "def f(k, seen={}):\n    return seen[k]"),
     ("long-parameters", "py", f"def f({parameters(6)}): ...", f"def f(self, {parameters(5)}, *, fast=True): ..."),
     (
         "long-constructor",

@@ -6,6 +6,13 @@ IN_FUNCTIONS = [
 ]
 
 IN_FILES = [
+    (
+        "unused-function",
+        "cs",
+        "class A {\nprivate void Update() {}\n}",
+        "class A : Behaviour {\nprivate void Update() {}\n}",
+    ),
+    ("unused-function", "go", "package a\nfunc helper() {}", "package a\nfunc init() {}"),
     ("unused-import", "py", "import json\ndef f(): ...", "import json  # noqa\ndef f(): ..."),
     (
         "unused-import",
@@ -27,3 +34,12 @@ IN_FILES = [
 @each_of(in_functions(IN_FUNCTIONS) + IN_FILES)
 def test_a_check_faults_one_and_not_the_other(tells_apart, check, suffix, bad, good):
     tells_apart(check, suffix, bad, good)
+
+
+def test_a_private_function_that_another_file_uses_is_not_unused(project):
+    project.commit({"main.py": "from util import _fold\n", "util.py": "SIZE = 1\n"})
+    project.stage(
+        {"util.py": "def _fold(text):\n    return text.casefold()\n\n\ndef _trim(text):\n    return text[1:]\n"}
+    )
+
+    assert [issue["problem"].split("`")[1] for issue in project.check("--no-refactor")["issues"]] == ["_trim"]

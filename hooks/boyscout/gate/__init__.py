@@ -15,13 +15,13 @@ from boyscout.changes.selection import Comparison
 from boyscout.config import Settings
 from boyscout.gate import allow_comments, overrides, results, retries
 from boyscout.judges.base import Judge, Review
+from boyscout.judges.builtin import prepare
 from boyscout.llm.budget import Exhausted
 from boyscout.llm.requests import ModelFailure, Request
 from boyscout.records import Records
 from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics
 from boyscout.rules import CRITERIA
-from boyscout.rules.running import prepare
 from boyscout.values import Finding, Issue, Judgment, Renderer, Result, digest
 
 if TYPE_CHECKING:

@@ -41,7 +41,7 @@ def _global_state(code: Reading, file: FileReading) -> Iterator[Match]:
 def _shared(file: FileReading) -> _Shared:
     """Where the grammar lost its way, locals and members may seem to stand at the top level."""
     is_global = all(code.sound for code in file.readings) and not file.language.top_level_is_state
-    variables, containers = set(file.language.global_objects), set()
+    variables, containers = set(file.language.global_objects), set(file.language.global_objects)
     for code in file.readings:
         names = _declared_for_all(code) if is_global or "static" in code.vocabulary else []
         variables.update(names)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _NOT_PARAMETERS = word_set("self_parameter positional_separator keyword_separator block_parameter")
 _OVERRIDES = word_set("override Override overload")
-_DECORATOR_MARKS = word_set("@ #[ [")
+_DECORATOR_MARKS = word_set("@ # #[ [")
 _SHORTEST_LIST = 8
 """In syntax nodes. A list of fewer has at most three parameters."""
 

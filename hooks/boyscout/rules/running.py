@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 from warnings import warn
@@ -13,9 +13,8 @@ from boyscout.assets import version_of
 from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics
 from boyscout.rules.base import Match, Rule, Site
-from boyscout.rules.copies import Index, copies_among
 from boyscout.syntax.outline import Outline, Unit
-from boyscout.values import Place, digest
+from boyscout.values import digest
 
 if TYPE_CHECKING:
     from boyscout.syntax.analysis import FileReading
@@ -41,8 +40,8 @@ class CheckedFile:
     """One version of a file. It is parsed only if the cache lacks a unit that is asked for."""
 
     def __init__(self, outline: Outline, rubrics: Rubrics, cache: Cache) -> None:
-        self.outline, self.rubric, self._rubrics, self._cache = outline, rubrics.for_path(outline.path), rubrics, cache
-        self._key = digest("matches", outline.key, _rules_version())
+        self.outline, self.rubric, self.rubrics, self.cache = outline, rubrics.for_path(outline.path), rubrics, cache
+        self.key = digest("matches", outline.key, _rules_version())
 
     @cached_property
     def reading(self) -> FileReading:
@@ -52,7 +51,7 @@ class CheckedFile:
 
     @cached_property
     def _found(self) -> dict[int, Found]:
-        stored: list[Any] = self._cache.get(self._key) or []
+        stored: list[Any] = self.cache.get(self.key) or []
         return {start: [(check, Match(*match)) for check, match in found] for start, found in stored}
 
     def matches(self, units: Iterable[Unit]) -> dict[Unit, Found]:
@@ -61,13 +60,13 @@ class CheckedFile:
         for unit in missing:
             self._found[unit.start] = self._check(unit)
         if missing:
-            self._cache.put(self._key, list(self._found.items()))
+            self.cache.put(self.key, list(self._found.items()))
         return {unit: self._found[unit.start] for unit in wanted}
 
     def applies(self, rule: Rule) -> bool:
         """Whether the settings leave a check on for this file."""
         is_judged = rule.is_bug or rule.criterion in self.rubric.criteria
-        return is_judged and rule.id not in (*self.rubric.ignore, *self._rubrics.ignore)
+        return is_judged and rule.id not in (*self.rubric.ignore, *self.rubrics.ignore)
 
     def logic(self, units: Iterable[Unit]) -> list[Site]:
         """Those of the units in which copies count. Tests repeat themselves so that each can be read alone."""
@@ -75,16 +74,6 @@ class CheckedFile:
             return []
         facts = self.outline.facts
         return [Site(self, unit) for unit in units if facts[unit].shape and not facts[unit].test]
-
-    def inner_copies(self, units: Sequence[Unit]) -> list[tuple[Site, Match]]:
-        """The copies that some of its units hold of one another."""
-        key = digest(self._key, repr(self.rubric.limits), repr([unit.start for unit in units]))
-        rows = self._cache.get(key)
-        if rows is None:
-            rows = [(site.unit.start, match) for site, match in copies_among(self.logic(units), Index())]
-            self._cache.put(key, rows)
-        by_start = {unit.start: unit for unit in units}
-        return [(Site(self, by_start[start]), Match._make([*match[:-1], Place(*match[-1])])) for start, match in rows]
 
     def _check(self, unit: Unit) -> Found:
         facts = self.outline.facts[unit]
@@ -108,16 +97,9 @@ class CheckedFile:
         return found
 
 
-def prepare(rubrics: Rubrics, cache: Cache, outline: Outline) -> None:
-    """Check a whole file while its syntax is at hand, so that the judge finds the results in the cache."""
-    file = CheckedFile(outline, rubrics, cache)
-    file.matches(outline.units)
-    file.inner_copies(outline.units)
-
-
 @cache
 def _rules_version() -> str:
-    return digest(version_of("rules"))
+    return digest(version_of("rules", "judges/builtin"))
 
 
 @cache

@@ -30,7 +30,7 @@ def is_chosen(code: Reading) -> bool:
     if function is None or not name.isidentifier() or name.startswith("__") or is_handed_over(code, function):
         return False
     is_special = name in language.entry_points | language.constructors or name == code.span.owner.rpartition(".")[2]
-    return not is_special and _LINKED_FROM_OUTSIDE.isdisjoint(code.heading) and code.tokens[0] != "#"
+    return not is_special and _LINKED_FROM_OUTSIDE.isdisjoint(code.heading)
 
 
 def _hidden_from(file: FileReading) -> set[Reading]:

@@ -208,3 +208,81 @@ def test_scoring_whole_files_gives_the_same_verdict(verdict_of):
 
     assert whole.checklist == touched.checklist
     assert {issue.unit for issue in whole.issues} == {"settle", "close"}
+
+
+ANNOUNCES = """\
+    if site.is_shared:
+        gist = create_gist(site.folder, public=site.is_public)
+        preview = PREVIEW.format(gist.id)
+        site.links.append(preview)
+        announce(site.owner, gist.url, preview)
+"""
+GUARDS = """\
+    item = session.get(Item, key)
+    if not item:
+        raise HTTPException(status_code=404, detail="Item not found")
+    if item.owner_id != user.id:
+        raise HTTPException(status_code=403, detail="Not yours")
+"""
+
+
+def commands(block):
+    steps = {name: "".join(f"    site.{name}{n}({'n, ' * n})\n" for n in range(6)) for name in ("export", "build")}
+    return {"a.py": "\n\n".join(f"def {name}(site):\n{own}{block}" for name, own in steps.items())}
+
+
+def test_one_new_block_may_not_be_pasted_into_two_functions(verdict_of):
+    (issue,) = verdict_of(commands(""), commands(ANNOUNCES)).checklist
+
+    assert (issue.check, issue.line, issue.related[0][1:]) == ("pasted-block", 22, (8, 12))
+    assert "Lines 22-26 are the same" in issue.suggestion
+    assert not verdict_of(commands(ANNOUNCES), commands("")).checklist
+
+
+def test_handlers_may_open_with_the_same_guards(verdict_of):
+    assert "pasted-block" not in verdict_of(commands(""), commands(GUARDS)).checks
+
+
+def test_a_copy_names_both_places_and_what_differs(verdict_of):
+    (issue,) = verdict_of({"a.py": TOTAL}, {"a.py": f"{TOTAL}\n\n{PASTED}"}).checklist
+
+    assert "`order_total` (a.py:2-7)" in issue.problem
+    assert "Lines 11-16" in issue.suggestion and "`item` for `line`" in issue.suggestion
+
+
+def test_two_form_fields_are_no_copy(verdict_of):
+    field = """<div className="row"><label htmlFor="{0}">{0}</label>
+      <input id="{0}" value={{form.{0}}} onChange={{(e) => set({{ ...form, {0}: e.target.value }})}} required />
+      {{errors.{0} && <p className="error">{{errors.{0}.message}}</p>}}</div>"""
+    fields = "\n".join(field.format(name) for name in ("name", "email", "phone"))
+    form = f"export function Form({{ form, set, errors }}) {{\n  return <form>{fields}</form>;\n}}\n"
+
+    assert not verdict_of({}, {"Form.tsx": form}, whole=True).issues
+
+
+def test_a_copy_is_found_across_a_family_of_languages(project, tmp_path):
+    module = next(each for each in SLOPPY if each.path.endswith(".js") and each.check == "copy")
+    base = project.commit({"shop.ts": module.before})
+    change = Change(None, Source("Quote.tsx", module.code.encode()))
+
+    assert judge([change], Repo.find(project.root), Cache(tmp_path / "cache"), base).checks == ["copy"]
+
+
+def test_an_issue_says_what_it_was_what_passes_and_what_to_move(verdict_of):
+    added = """\
+    late = 0
+    for bill in ledger.bills:
+        if bill.due < today:
+            for line in bill.lines:
+                if line.open:
+                    late += line.amount
+    return late
+"""
+    old = BAD.replace("(accounts, rates)", "(accounts, rates, ledger, today)")
+    issue = next(
+        each for each in verdict_of({"a.py": old}, {"a.py": old + added}).checklist if each.check == "complexity"
+    )
+
+    assert "of 27; the limit is 15. It was 17 before" in issue.problem
+    assert "lines 16-21 into a function that takes `ledger` and `today` and returns `late`" in issue.suggestion
+    assert "It passes at 17" in issue.suggestion

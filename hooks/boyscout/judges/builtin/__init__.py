@@ -17,10 +17,10 @@ from boyscout.judges.builtin.library import Library
 from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics
 from boyscout.rules.base import Site
-from boyscout.rules.copies import COPY, PASTED_BLOCK
+from boyscout.rules.copies import COPY, PASTED_BLOCK, Index, copies_among
 from boyscout.rules.running import CheckedFile, CheckedFiles
 from boyscout.syntax.outline import Outline, Unit
-from boyscout.values import Issue, Judgment
+from boyscout.values import Issue, Judgment, Place, digest
 
 
 class BuiltinJudge:
@@ -31,14 +31,24 @@ class BuiltinJudge:
 
     def score(self, scope: Scope) -> list[Review]:
         reviewer = _Reviewer(self._ledger(scope), scope.whole)
-        sides = [
-            (edit, *reviewer.sides(edit, edit.after)) for edit in scope.judged if edit.after and edit.after.language
-        ]
-        doubtful = [
-            flaw for _, before, after in sides for flaw in (*(before or ()), *after) if flaw.rule.unless_named_elsewhere
-        ]
-        reviewer.dropped = self._library.named_elsewhere({flaw.site for flaw in doubtful}, scope)
-        return [reviewer.review(*each) for each in sides]
+        reviews = [reviewer.review(edit, edit.after) for edit in scope.judged if edit.after and edit.after.language]
+        return self._without_names_in_use(reviews, scope)
+
+    def _without_names_in_use(self, reviews: list[Review], scope: Scope) -> list[Review]:
+        """Drop the issues about functions that seem unused in their own file, but that another one mentions."""
+        doubtful = {}
+        for review in reviews:
+            for issue in (*review.after.issues, *(review.before.issues if review.before else ())):
+                if rules.RULES[issue.check].unless_named_elsewhere:
+                    doubtful[issue] = (issue.path, issue.unit.rpartition(".")[2])
+        if not doubtful:
+            return reviews
+        in_use = self._library.named_elsewhere(set(doubtful.values()), scope)
+
+        def kept(side: Judgment) -> Judgment:
+            return side._replace(issues=tuple(issue for issue in side.issues if doubtful.get(issue) not in in_use))
+
+        return [Review(edit, before and kept(before), kept(after)) for edit, before, after in reviews]
 
     def confirm(self, scope: Scope, suspects: Sequence[Issue]) -> list[Issue]:
         ledger = self._ledger(scope)
@@ -99,44 +109,67 @@ class _Reviewer:
         for flaw in (*ledger.before, *ledger.after):
             if flaw.rule is not PASTED_BLOCK or flaw in ledger.added:
                 self._flaws[flaw.site].append(flaw)
-        self.dropped: set[Site] = set()
-        """The functions that seem unused in their own file, but that another one mentions."""
 
-    def sides(self, edit: Edit, after: Outline) -> tuple[list[Flaw] | None, list[Flaw]]:
-        """The flaws of a file before and after the change. A new file has no earlier side."""
+    def review(self, edit: Edit, after: Outline) -> Review:
         file = self._files.of(after)
-        old = self._files.of(edit.before) if edit.before and edit.before.language else None
-        later = self._in_whole_file(file, edit.touched) if self._whole else self._in_touched(file, edit.touched)
-        if self._whole and old:
-            return (later if old is file else self._in_whole_file(old, edit.gone)), later
+        if edit.before is after:
+            judgment = _unchanged(file)
+            return Review(edit, Judgment(judgment.issues), judgment)
+        findings = findings_in(file, after.units if self._whole else edit.touched)
+        judgment = Judgment(self._issues(self._in_file(file, edit.touched)), tuple(findings))
         if not _has_before(edit, after):
-            return None, later
+            return Review(edit, None, judgment)
+        return Review(edit, Judgment(self._issues(self._earlier(edit, file))), judgment)
+
+    def _earlier(self, edit: Edit, file: CheckedFile) -> list[Flaw]:
+        """The flaws that the touched code had, in whichever file it stood."""
+        old = self._files.of(edit.before) if edit.before and edit.before.language else None
+        if self._whole and old:
+            return self._in_file(old, edit.gone)
         origins = self._ledger.origins
         earlier = [origins[site] for unit in edit.touched if (site := Site(file, unit)) in origins]
         if old:
             earlier += [site for unit in edit.gone if (site := Site(old, unit)) not in self._moved_away]
-        return [flaw for site in earlier for flaw in self._flaws.get(site, ())], later
+        return [flaw for site in earlier for flaw in self._flaws.get(site, ())]
 
-    def review(self, edit: Edit, before: list[Flaw] | None, after: list[Flaw]) -> Review:
-        assert edit.after
-        findings = findings_in(self._files.of(edit.after), edit.after.units if self._whole else edit.touched)
-        judgment = Judgment(self._issues(after), tuple(findings))
-        if before is None:
-            return Review(edit, None, judgment)
-        return Review(edit, Judgment(judgment.issues if before is after else self._issues(before)), judgment)
-
-    def _in_touched(self, file: CheckedFile, units: Sequence[Unit]) -> list[Flaw]:
-        return [flaw for unit in units for flaw in self._flaws.get(Site(file, unit), ())]
-
-    def _in_whole_file(self, file: CheckedFile, changed: Sequence[Unit]) -> list[Flaw]:
+    def _in_file(self, file: CheckedFile, changed: Sequence[Unit]) -> list[Flaw]:
         """What the change touched is weighed as it would be alone, so that the verdict is the same."""
-        skipped = set(changed)
-        rest = [unit for unit in file.outline.units if unit not in skipped]
-        return [*self._in_touched(file, changed), *flaws_in(file, rest), *flaws_from(COPY, file.inner_copies(rest))]
+        flaws = [flaw for unit in changed for flaw in self._flaws.get(Site(file, unit), ())]
+        if self._whole:
+            touched = set(changed)
+            flaws += _standing(file, [unit for unit in file.outline.units if unit not in touched])
+        return flaws
 
     def _issues(self, flaws: list[Flaw]) -> tuple[Issue, ...]:
-        issues, added = [], self._ledger.added
-        for flaw in noted(flaws):
-            if not (flaw.rule.unless_named_elsewhere and flaw.site in self.dropped):
-                issues.append(added[flaw].issue() if flaw in added else flaw.issue())
-        return tuple(sorted(issues, key=lambda issue: (issue.path, issue.line)))
+        added = self._ledger.added
+        return _in_order(added[flaw].issue() if flaw in added else flaw.issue() for flaw in noted(flaws))
+
+
+def _in_order(issues: Iterable[Issue]) -> tuple[Issue, ...]:
+    return tuple(sorted(issues, key=lambda issue: (issue.path, issue.line)))
+
+
+def _standing(file: CheckedFile, units: Sequence[Unit]) -> list[Flaw]:
+    """The flaws of code that no change touched. It is compared for copies only within its file."""
+    return flaws_in(file, units) + flaws_from(COPY, copies_among(file.logic(units), Index()))
+
+
+def _unchanged(file: CheckedFile) -> Judgment:
+    """The judgment of a whole file as it stands. Findings quote code unmasked, so only their lines are stored."""
+    units, rubric = file.outline.units, file.rubric
+    key = digest(file.key, repr((rubric.limits, list(rubric.criteria), rubric.ignore, file.rubrics.ignore)))
+    if stored := file.cache.get(key):
+        rows, lines = stored
+        issues = [Issue(**{**row, "related": tuple(Place(*place) for place in row["related"])}) for row in rows]
+        suspected = dict.fromkeys(filter(None, map(file.outline.unit_at, lines)))
+        return Judgment(tuple(issues), tuple(findings_in(file, suspected)))
+    judgment = Judgment(
+        _in_order(flaw.issue() for flaw in noted(_standing(file, units))), tuple(findings_in(file, units))
+    )
+    file.cache.put(key, [list(map(vars, judgment.issues)), [finding.line for finding in judgment.findings]])
+    return judgment
+
+
+def prepare(rubrics: Rubrics, cache: Cache, outline: Outline) -> None:
+    """Judge a whole file while its syntax is at hand, so that `score` finds the results in the cache."""
+    _unchanged(CheckedFile(outline, rubrics, cache))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -16,6 +17,7 @@ from boyscout.syntax.secrets import without_secrets
 from boyscout.values import Finding, Issue, Severity
 
 _NO_LIMITS = Limits("", 0)
+_LITERAL_OR_COMMENT = r"""["'#%]|//|/\*|<<|\d, *\d|0x|`"""
 
 
 class Flaw(NamedTuple):
@@ -64,22 +66,37 @@ class Flaw(NamedTuple):
     def issue(self) -> Issue:
         rule, match, outline = self.rule, self.match, self.site.outline
         problem = rule.problem.format(
-            subject=self._subject(), detail=match.detail, size=match.size, limit=f"{self.limits.minor:g}"
+            subject=self._subject(), detail=self._detail(), size=match.size, limit=f"{self.limits.minor:g}"
         )
         return Issue(
             outline.path,
             self.line,
             rule.criterion,
             self.severity,
-            without_secrets(problem[0].upper() + problem[1:], outline.source),
+            problem[0].upper() + problem[1:],
             rule.fix,
-            quote=without_secrets(self.site.quote(match), outline.source),
+            quote=self._quote(),
             unit=self.site.unit.name,
             check=self.check,
             related=(match.related,) if match.related else (),
             changes_behaviour=rule.changes_behaviour,
             debt=self.debt,
         )
+
+    def _quote(self) -> str:
+        """A copy is quoted by its first line, since it may be hundreds long."""
+        match = self.match._replace(end=self.match.line) if self.match.related else self.match
+        return self._masked(self.site.quote(match))
+
+    def _detail(self) -> str:
+        """That of a copy only names the other place."""
+        return self.match.detail if self.match.related else self._masked(self.match.detail)
+
+    def _masked(self, text: str) -> str:
+        """Finding a file's secrets takes longer than checking it, and a line of only names and operators holds none."""
+        if self.rule.needs != "comment" and not re.search(_LITERAL_OR_COMMENT, text):
+            return text
+        return without_secrets(text, self.site.outline.source)
 
     def _subject(self) -> str:
         name, inner = self.site.unit.name, self.match.detail

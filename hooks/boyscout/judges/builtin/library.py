@@ -60,11 +60,11 @@ class Library(NamedTuple):
         paths = {path for addition, clues in wanted for path in _likeliest(hits, clues, addition)}
         return self.outlines(scope.base, sorted(paths))
 
-    def named_elsewhere(self, sites: set[Site], scope: Scope) -> set[Site]:
-        """Those of the functions that some other file mentions after the change, or that cannot be searched for."""
-        names = sorted({site.short_name for site in sites})
-        if not names or self._lacks_files(scope.base):
-            return sites
+    def named_elsewhere(self, functions: set[tuple[str, str]], scope: Scope) -> set[tuple[str, str]]:
+        """Those of the functions, each a path and a name, that another file mentions or that cannot be searched for."""
+        names = sorted({name for _, name in functions})
+        if self._lacks_files(scope.base):
+            return functions
         changed = _changed_paths(scope)
         users: defaultdict[str, set[str]] = defaultdict(set)
         for path, name in self._mentions(scope.base, names):
@@ -74,7 +74,7 @@ class Library(NamedTuple):
             if edit.after and edit.path in changed:
                 for name in set(re.findall(r"\w+", edit.after.source.text)).intersection(names):
                     users[name].add(edit.path)
-        return {site for site in sites if users[site.short_name] - {site.outline.path}}
+        return {(path, name) for path, name in functions if users[name] - {path}}
 
     def _mentions(self, base: str, names: list[str]) -> list[tuple[str, str]]:
         key = digest("mentions", base, *names)
