@@ -8,6 +8,12 @@ IN_FILES = [
     (
         "global-state",
         "py",
+        "class A:\n    seen = []\n    def f(cls, a):\n        cls.seen = [a]",
+        "class A:\n    seen: list[int]\ndef f(a):\n    seen, rest = a\n    seen.append(rest)",
+    ),
+    (
+        "global-state",
+        "py",
         "seen = set()\n@router.put('/')\ndef f(a):\n    seen.add(a)",
         "router = APIRouter(tags=['a'], dependencies=[b])\n@router.put('/')\ndef f(a):\n    return router.add(a)",
     ),

@@ -8,8 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from boyscout.syntax.facts import grams
-from boyscout.syntax.outline import Origin, Outline, Unit
+from boyscout.syntax.outline import Origin, Outline, Unit, grams
 
 _LEAST_LIKENESS = 0.5
 _LEAST_LIKENESS_OF_NAMESAKES = 0.25

@@ -133,6 +133,8 @@ class Language:
     """Kinds of node that only dress the function or class at their end."""
     holders: frozenset[str] = frozenset()
     """Kinds of node, other than classes, that may hold functions which are units of their own."""
+    suites: frozenset[str] = frozenset()
+    """The calls whose callback is no function to a reader, but a file within the file."""
     has_docstrings: bool = False
     foreign_import: str = ""
     """The token of an import that makes the comment above it code in another language."""
@@ -174,6 +176,8 @@ class Language:
     has_block_scope: bool = True
     top_level_is_state: bool = False
     """Whether a file is a component, whose top-level variables are its own state and are seen by its markup."""
+    with_destructors: tuple[str, ...] = ()
+    """The suffixes of files in which a variable may be there for its destructor alone."""
     defaults_are_shared: bool = False
     """Whether a parameter's default value is made once for all calls."""
     containers: frozenset[str] = frozenset()

@@ -50,6 +50,7 @@ LANGUAGE = Language(
     casing="",
     lenient=True,
     giveaways=(b"\nnamespace ", b"\nclass "),
+    with_destructors=(".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx"),
     headers=(".h", ".hh", ".hpp", ".hxx"),
     static_tests=word_set("constexpr consteval"),
     exits=word_set("return throw break continue"),

@@ -77,6 +77,7 @@ LANGUAGE = Language(
             arguments unary_expression ambient_declaration"""
     ),
     holders=word_set("object statement_block if_statement else_clause"),
+    suites=word_set("describe context suite define"),
     casing="camel",
     callbacks_nest=True,
     exits=word_set("return throw break continue"),

@@ -34,6 +34,7 @@ LANGUAGE = Language(
         "declare": "property_declaration",
     },
     wrappers=word_set("call_expression annotated_lambda"),
+    suites=word_set("describe context"),
     casing="camel",
     lenient=True,
     exits=word_set("return throw break continue"),

@@ -31,6 +31,7 @@ LANGUAGE = Language(
     },
     wrappers=word_set("call argument_list"),
     holders=word_set("if unless then else body_statement"),
+    suites=word_set("describe context namespace define shared_examples class_methods helpers"),
     casing="snake",
     assignment_declares=True,
     has_block_scope=False,

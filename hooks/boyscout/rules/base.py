@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout.rubric import Rubric
-from boyscout.syntax.facts import Facts, grams
-from boyscout.syntax.outline import Outline, Unit
+from boyscout.syntax.outline import Facts, Outline, Unit, grams
 from boyscout.values import Place
 
 if TYPE_CHECKING:

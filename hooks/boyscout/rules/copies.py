@@ -13,7 +13,7 @@ from boyscout.languages import language_of
 from boyscout.rules.base import Example, Limits, Match, Rewriting, Rule, Site
 from boyscout.rules.inlining import HELPER_SIZE
 from boyscout.rules.token_runs import GRAM, Run, Text, grown, is_call, variety
-from boyscout.syntax.facts import grams, letter
+from boyscout.syntax.outline import grams, letter
 from boyscout.values import Place
 
 COPY_SIZE = Limits("copied_tokens", 22, nit=16, major=120, step=10)

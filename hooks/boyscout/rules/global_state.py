@@ -25,6 +25,7 @@ class _Shared(NamedTuple):
     variables: frozenset[str]
     containers: frozenset[str] = frozenset()
     """Those that a method such as `put` surely changes. On a client or a router it may mean anything."""
+    members: frozenset[str] = frozenset()
 
 
 def _global_state(code: Reading, file: FileReading) -> Iterator[Match]:
@@ -42,12 +43,15 @@ def _shared(file: FileReading) -> _Shared:
     """Where the grammar lost its way, locals and members may seem to stand at the top level."""
     is_global = all(code.sound for code in file.readings) and not file.language.top_level_is_state
     variables, containers = set(file.language.global_objects), set(file.language.global_objects)
+    members: set[str] = set()
     for code in file.readings:
         names = _declared_for_all(code) if is_global or "static" in code.vocabulary else []
         variables.update(names)
+        if code.span.owner and not file.language.global_prefixes:
+            members.update(names)
         if names and _is_container(code):
             containers.update(names)
-    return _Shared(frozenset(variables), frozenset(containers))
+    return _Shared(frozenset(variables), frozenset(containers), frozenset(members))
 
 
 def _is_container(declaration: Reading) -> bool:
@@ -131,7 +135,16 @@ def _written(code: Reading, shared: _Shared) -> dict[str, int]:
         return {}
     positions = sorted(_changed_positions(code, shared), reverse=True)
     own = _own_names(code) if positions else set()
-    return {code.tokens[position]: position for position in positions if code.tokens[position] not in own}
+    reached = [position for position in positions if _can_reach(code, position, shared)]
+    return {code.tokens[position]: position for position in reached if code.tokens[position] not in own}
+
+
+def _can_reach(code: Reading, position: int, shared: _Shared) -> bool:
+    """Where assignment declares, it makes a local of a bare name, and a bare name never means a member of a class."""
+    if not code.language.assignment_declares or code.tokens[position - 1] in ACCESSORS:
+        return True
+    is_used_in_place = not {"[", "<<", *ACCESSORS}.isdisjoint(code.tokens[position + 1 : position + 2])
+    return is_used_in_place and code.tokens[position] not in shared.members
 
 
 def _own_names(code: Reading) -> set[str]:

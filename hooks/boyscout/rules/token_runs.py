@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from boyscout.rules.base import Site
-from boyscout.syntax.facts import LITERAL, VARIABLE, grams, letter
+from boyscout.syntax.outline import LITERAL, VARIABLE, grams, letter
 
 GRAM = 9
 """How many tokens must agree for a run to start."""

@@ -82,8 +82,9 @@ def _unused_import(code: Reading, file: FileReading) -> list[Match]:
 
 
 def _unused_variable(code: Reading, file: FileReading) -> Iterator[Match]:
-    # In C++ a variable may be there for its destructor alone.
-    if not code.bindings or code.syntax.is_cpp or not _HIDDEN_USES.isdisjoint(code.tokens[code.body_start :]):
+    if not code.bindings or file.source.path.endswith(code.language.with_destructors):
+        return
+    if not _HIDDEN_USES.isdisjoint(code.tokens[code.body_start :]):
         return
     counts = Counter(code.tokens)
     for name, node in code.bindings:

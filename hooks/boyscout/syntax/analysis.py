@@ -11,9 +11,8 @@ from typing import cast
 
 from tree_sitter import Node
 
-from boyscout.syntax.facts import LITERAL, VARIABLE, Facts, letter
 from boyscout.syntax.nodes import Syntax, ancestors, first_row, last_row
-from boyscout.syntax.outline import Kind, Unit
+from boyscout.syntax.outline import LITERAL, VARIABLE, Facts, Kind, Unit, letter
 from boyscout.syntax.parse import code_of, parsed, syntax_errors
 from boyscout.syntax.reading import ACCESSORS, Derived, Reading
 from boyscout.syntax.tokens import QUOTE

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import signal
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache as memoize
@@ -13,15 +15,17 @@ from typing import Any
 from boyscout.assets import version_of
 from boyscout.languages import language_of
 from boyscout.records.cache import Cache
-from boyscout.syntax.facts import Facts
-from boyscout.syntax.outline import Outline, Unit
+from boyscout.syntax.outline import Facts, Outline, Unit
 from boyscout.syntax.plain import plain_outline
 from boyscout.values import Source, Unjudgeable, digest
 
 _BYTES_WORTH_A_PROCESS = 250_000
+_MOST_WORKERS_ON_WINDOWS = 61
+_CHUNKS_A_WORKER = 32
 _MOST_BYTES_KEPT = 2 * _BYTES_WORTH_A_PROCESS
 
 Rows = list[Any]
+Answers = dict[str, Rows | Unjudgeable]
 Job = dict[str, Source]
 """The versions of one file by their cache keys. They are read together, since they share most of their code."""
 Prepare = Callable[[Outline], None]
@@ -115,19 +119,36 @@ def _read_in_bulk(
     jobs = sorted(jobs, key=_size, reverse=True)
     work = partial(_read_and_forget, cache=cache, prepare=prepare)
     workers = min(_processors(), len(jobs), sum(map(_size, jobs)) // _BYTES_WORTH_A_PROCESS)
-    if workers > 1:
-        from boyscout.syntax.workers import spread
-
-        answers = spread(work, jobs, workers)
-    else:
-        answers = list(map(work, jobs))
+    answers = _spread(work, jobs, workers) if workers > 1 else map(work, jobs)
     for job, answer in zip(jobs, answers, strict=True):
         for key, rows in answer.items():
             yield key, rows if isinstance(rows, Unjudgeable) else _outline(job[key], key, rows)
 
 
-def _read_and_forget(job: Job, cache: Cache, prepare: Prepare | None) -> dict[str, Rows | Unjudgeable]:
-    answers: dict[str, Rows | Unjudgeable] = {}
+def _spread(work: Callable[[Job], Answers], jobs: list[Job], workers: int) -> list[Answers]:
+    # Small runs should not pay for this import.
+    from concurrent.futures import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(min(workers, _MOST_WORKERS_ON_WINDOWS), initializer=_follow_parent) as pool:
+        return list(pool.map(work, jobs, chunksize=1 + len(jobs) // (workers * _CHUNKS_A_WORKER)))
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it: the workers of a killed pool would otherwise wait for ever."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_after_parent, daemon=True).start()
+
+
+def _exit_after_parent() -> None:
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _read_and_forget(job: Job, cache: Cache, prepare: Prepare | None) -> Answers:
+    answers: Answers = {}
     for key, outline in _read(job, cache).items():
         if isinstance(outline, Unjudgeable):
             answers[key] = outline

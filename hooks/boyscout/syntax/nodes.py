@@ -87,8 +87,6 @@ class Syntax:
         by_kind = {kind: role for role, kinds in language.roles.items() for kind in kinds.split()}
         named = (kind for kind in range(grammar.node_kind_count) if grammar.node_kind_is_named(kind))
         self.roles = {kind: by_kind.get(grammar.node_kind_for_id(kind) or "", "") for kind in named}
-        self.is_cpp = grammar.id_for_node_kind("template_declaration", True) is not None
-        """Whether it reads C++, which the language alone does not tell of a header."""
 
     def role(self, node: Node | None) -> str:
         return self.roles.get(node.kind_id, "") if node else ""

@@ -18,8 +18,6 @@ _NAME_LENGTH = 80
 _RANKS = ("block", "import", "class", "function")
 _LAMBDA = "lambda"
 _CALLS = ("call_expression", "call")
-# Their callbacks are not functions to a reader, but files within the file.
-_SUITES = ("describe", "context", "suite", "define", "namespace", "shared_examples", "class_methods", "helpers")
 
 
 @dataclass(slots=True)
@@ -182,7 +180,9 @@ class _Splitter:
         ):
             return False
         callee = self.syntax.bare(_callee(calls[-1]))
-        return self.syntax.role(callee) == _LAMBDA or any(part in _SUITES for part in text(callee).split(".")[:2])
+        return self.syntax.role(callee) == _LAMBDA or not self.syntax.language.suites.isdisjoint(
+            text(callee).split(".")[:2]
+        )
 
     def _holds_functions(self, node: Node, depth: int) -> bool:
         waiting = [node] if depth < MAX_SCOPES // 2 else []

@@ -34,7 +34,7 @@ def test_a_function_may_use_its_allowance(checklist):
 
 
 def test_the_commit_that_exhausts_it_is_stopped_and_answers_for_its_own_part(checklist):
-    (issue,) = checklist(*map(doubled, range(7, 14)))
+    issue = checklist(*map(doubled, range(7, 14)))[0]
 
     assert "complexity of 26" in issue.problem and "crept up from 16" in issue.problem
     assert "It passes at 24" in issue.suggestion

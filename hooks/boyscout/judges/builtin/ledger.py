@@ -22,8 +22,7 @@ from boyscout.rules.base import Rewriting, Site
 from boyscout.rules.copies import COPY, COPY_SIZE, PASTED_BLOCK, Index, copies_among
 from boyscout.rules.running import CheckedFile, CheckedFiles
 from boyscout.rules.token_runs import GRAM
-from boyscout.syntax.facts import grams
-from boyscout.syntax.outline import Outline, Unit
+from boyscout.syntax.outline import Outline, Unit, grams
 
 _HABIT = 2
 
