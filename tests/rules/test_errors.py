@@ -2,7 +2,16 @@ from tests.rules.examples import each_of, in_functions
 
 HANDLED = "try:\n    a()\nexcept {}:\n    {}"
 
+LOGS = "try:\n    return a.load()\nexcept %s as error:\n    self.logger.error(error)\n    %s"
 IN_FUNCTIONS = [
+    ("logged-failure", "py", LOGS % ("Exception", "return {}"), LOGS % ("OSError", "return {}")),
+    ("logged-failure", "py", LOGS % ("Exception", "return DEFAULT_RATE"), LOGS % ("Exception", "return Failed(error)")),
+    (
+        "logged-failure",
+        "java",
+        'try { return a.load(); } catch (Exception e) { LOG.warn("failed", e); return List.of(); }',
+        'try { return a.load(); } catch (Exception e) { LOG.warn("failed", e); throw e; }',
+    ),
     (
         "hidden-failure",
         "js",

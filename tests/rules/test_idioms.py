@@ -12,7 +12,6 @@ IN_FUNCTIONS = [
     ("index-loop", "py", "for i in range(len(a)):\n    b(a[i])", "for i in range(len(a) - 1):\n    b(a[i], a[i + 1])"),
     ("bare-except", "py", "try:\n    a()\nexcept:\n    b()", HANDLED.format("Exception", "b()")),
     ("debug-leftover", "js", "debugger;", "return a.debugger;"),
-    ("debug-leftover", "py", "print('DEBUG', a)", "if b.debug:\n    print('DEBUG', a)"),
     ("debug-leftover", "rs", "dbg!(a)", "debug!(a)"),
 ]
 

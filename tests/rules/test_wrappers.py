@@ -1,6 +1,15 @@
 from tests.rules.examples import each_of
 
+LOAD = "def load(a, b):\n    rows = a.read(b).split()\n    return [row.strip() for row in rows]\n"
 IN_FILES = [
+    ("twin-function", "py", LOAD + LOAD.replace("load", "load_v2"), LOAD + "def load_v2(a):\n    return a.json()"),
+    ("pass-through", "py", LOAD + "x = load(1, 2)\nasync def get(a, b):\n    return await load(a=a, b=b)", LOAD),
+    (
+        "compatibility-parameter",
+        "ts",
+        "export function f(\n  a: A,\n  b?: B, // Kept for backwards compatibility\n) {\n  return a\n}",
+        "export function f(\n  a: A,\n  b?: B, // Kept for backwards compatibility\n) {\n  return a ?? b\n}",
+    ),
     (
         "needless-indirection",
         "py",

@@ -114,6 +114,12 @@ class Language:
     """A pattern for what only tests hold, such as the import of a test framework."""
     test_names: str = ""
     """A pattern for the names of files that the toolchain itself takes for tests."""
+    skips_test: str = ""
+    """A pattern for what skips a test always, and gives no reason."""
+    focuses_test: str = ""
+    """A pattern for what makes the runner skip all other tests."""
+    assertions_are_errors: bool = True
+    """Whether a handler for the usual base class of errors also catches a failed assertion."""
     has_test_modules: bool = False
     """Whether an annotation can make a module of tests inside any file."""
     conditions: Conditions = _NO_CONDITIONS
@@ -142,6 +148,8 @@ class Language:
     # Control flow.
     exits: frozenset[str]
     """The words that start a statement which leaves its block."""
+    returns_last_value: bool = False
+    """Whether a block's last expression is its value."""
     iterators: frozenset[str] = frozenset()
     """The methods whose callback is the body of a loop."""
     callbacks_nest: bool = False

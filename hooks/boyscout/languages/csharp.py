@@ -7,6 +7,7 @@ LANGUAGE = Language(
     suffixes=(".cs",),
     test_code=r"^using (?:Xunit|NUnit|Moq|Microsoft\.VisualStudio\.TestTools)\b"
     r"|\[(?:Fact|Theory|Test(?:Method|Case)?)\b",
+    skips_test=r'\[Ignore\]|Skip = ""',
     grammars=("c_sharp:language",),
     roles={
         "function": """method_declaration constructor_declaration destructor_declaration operator_declaration

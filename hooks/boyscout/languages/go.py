@@ -27,6 +27,7 @@ LANGUAGE = Language(
             expression_switch_statement type_switch_statement select_statement"""
         ),
     ),
+    skips_test=r"(?<=\n\t)t\.Skip(?:Now)?\(\)",
     grammars=("go:language",),
     roles={
         "function": "function_declaration method_declaration",

@@ -32,6 +32,8 @@ LANGUAGE = Language(
         # Where a pattern's variable is in scope depends on the shape of the `if` around it.
         binds=lambda node: node.type == "instanceof_expression" and node.child_count > 3,
     ),
+    skips_test=r"@(?:Disabled|Ignore)(?=\s)",
+    assertions_are_errors=False,
     grammars=("java:language",),
     roles={
         "function": "method_declaration constructor_declaration compact_constructor_declaration static_initializer",

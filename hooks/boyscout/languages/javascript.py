@@ -42,6 +42,8 @@ LANGUAGE = Language(
         # The grammars read `using x = ...` as an assignment.
         binds=lambda node: not node.child_count and node.text == b"using",
     ),
+    skips_test=r"""(?:(?:it|test|describe|suite)\.skip|xit|xtest|xdescribe)\(\s*["'`]""",
+    focuses_test=r"""(?:(?:it|test|describe|suite|context)(?:\.\w+)?\.only(?:\.each)?\(|(?:fit|fdescribe)\(["'`])""",
     grammars=("javascript:language", "typescript:language_tsx"),
     roles={
         "function": "function_declaration generator_function_declaration method_definition",

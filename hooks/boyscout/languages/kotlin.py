@@ -12,6 +12,8 @@ LANGUAGE = Language(
     family="jvm",
     suffixes=(".kt", ".kts"),
     test_code=r"^import (?:org\.junit|kotlin\.test|io\.kotest|io\.mockk)\.|@(?:Parameterized)?Test\b",
+    skips_test=r"@(?:Disabled|Ignore)(?=\s)",
+    assertions_are_errors=False,
     grammars=("kotlin:language",),
     roles={
         "function": "function_declaration secondary_constructor anonymous_initializer",
@@ -37,6 +39,7 @@ LANGUAGE = Language(
     suites=word_set("describe context"),
     casing="camel",
     lenient=True,
+    returns_last_value=True,
     exits=word_set("return throw break continue"),
     receivers=word_set("this"),
     bases=word_set("delegation_specifiers"),

@@ -6,6 +6,7 @@ LANGUAGE = Language(
     name="php",
     suffixes=(".php",),
     test_code=r"""\bPHPUnit\\|\bextends \S*TestCase\b|\$this->assert[A-Z]|^\s*(?:it|test)\(\s*["']""",
+    skips_test=r"markTestSkipped\(\)",
     grammars=("php:language_php",),
     roles={
         "function": "function_definition method_declaration",

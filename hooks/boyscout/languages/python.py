@@ -30,6 +30,8 @@ LANGUAGE = Language(
     r"|^([ \t]*)(?:async )?def test\w*\((?!.*(?:\n\1[ \t)].*|\n){0,60}?\n\1(?:    |  |\t)return [^N])",
     test_names=r"conftest\.py",
     conditions=Conditions(" and ", "not ", "el", opposites=(("is", "is not"), ("in", "not in"))),
+    skips_test=r"""@(?:pytest\.mark\.|unittest\.)?(?:skip|xfail)(?:\((?:reason=)?(?:""|'')?\))?(?=\s)|"""
+    r"pytest\.skip\(\)",
     grammars=("python:language",),
     roles={
         "function": "function_definition",

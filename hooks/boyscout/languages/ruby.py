@@ -7,6 +7,9 @@ LANGUAGE = Language(
     suffixes=(".rb", ".rake"),
     test_code=r"""\bRSpec\.|^\s*require\w* ["'](?:minitest|test/unit|.*(?:test|spec|rails)_helper)"""
     r"""|< \S*(?:TestCase|Minitest::Test)\b|^\s*(?:describe|it|test|shared_examples) .* do$""",
+    skips_test=r"""(?:xit|xdescribe|xcontext) ["']|(?<=  )skip(?=\n)""",
+    focuses_test=r"""(?:fit|fdescribe|fcontext) ["']|focus: true""",
+    assertions_are_errors=False,
     grammars=("ruby:language",),
     roles={
         "function": "method singleton_method",
@@ -36,6 +39,7 @@ LANGUAGE = Language(
     assignment_declares=True,
     has_block_scope=False,
     global_prefixes=("$", "@@"),
+    returns_last_value=True,
     exits=word_set("return raise break next"),
     receivers=word_set("self"),
     constructors=word_set("initialize"),

@@ -14,6 +14,7 @@ LANGUAGE = Language(
     has_test_modules=True,
     # Nothing may leave its block, whose end decides when temporaries are dropped.
     conditions=Conditions(" && ", binds=lambda node: node.type == "let_condition"),
+    skips_test=r"#\[ignore\]",
     grammars=("rust:language",),
     roles={
         "function": "function_item",

@@ -91,6 +91,8 @@ class Rewriting(NamedTuple):
     """The later version of each earlier function that has one."""
     removed: Sequence[Site]
     added: Sequence[Site]
+    edited_tests: Mapping[Site, Site]
+    """The same as `edited`, for tests. The other fields leave them out."""
 
 
 class Limits(NamedTuple):

@@ -46,7 +46,6 @@ _PLAIN_VERBS = word_set(
 )
 _STEM = 5
 _LONGEST_ECHO = 7
-_WORDS_FOR_ONE_UNSAID = 3
 _LINES_FOR_ONE_ECHO = 5
 
 
@@ -109,7 +108,7 @@ def _echoes(code: Reading) -> list[Match]:
 
 
 def _restates(code: Reading, remark: Remark) -> bool:
-    """Tell whether a short comment has nearly no word that its line of code lacks."""
+    """Tell whether a short comment is mostly made of the words of the code right after it."""
     row = remark.lines[0].row + (not remark.is_trailing)
     if row >= len(code.rows) or not code.span.function or code.rows[row] < code.body_start:
         return False
@@ -117,10 +116,10 @@ def _restates(code: Reading, remark: Remark) -> bool:
     if not re.fullmatch(r"[A-Za-z_' ,-]+", said) or re.search(_REASON, said):
         return False
     words = [word for word in _words(said) if word not in _FILLER]
-    tokens = code.tokens[code.rows[row] : code.end_of_row(row)]
+    tokens = code.tokens[code.rows[row] : code.end_of_row(row if remark.is_trailing else row + 1)]
     spelt = {_stem(word) for word in _words(" ".join(tokens)[:_LONGEST_LINE])}
     unsaid = sum(_stem(word) not in spelt and word not in _PLAIN_VERBS for word in words)
-    return 1 < len(words) <= _LONGEST_ECHO and unsaid <= len(words) // _WORDS_FOR_ONE_UNSAID
+    return 1 < len(words) <= _LONGEST_ECHO and unsaid <= len(words) / 2 and any(_stem(word) in spelt for word in words)
 
 
 def _words(text: str) -> list[str]:

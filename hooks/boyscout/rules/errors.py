@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at, at_token
+from boyscout.rules.debugging import is_logging
 from boyscout.rules.effects import effect_at
+from boyscout.rules.names import words_of
 from boyscout.syntax.nodes import Chain, ancestors, field
 from boyscout.syntax.reading import Reading
 from boyscout.syntax.tokens import QUOTE
@@ -21,6 +23,10 @@ if TYPE_CHECKING:
 
 _NOTHING = word_set("{ } pass ... continue next then Unit")
 _NO_ANSWER = _NOTHING | word_set("return None null nil nullptr NULL undefined [ ] 0") | {QUOTE}
+_EMPTY_VALUE = _NO_ANSWER | word_set(
+    """0.0 new . < > set list dict tuple Map Set List ArrayList HashMap Collections Optional of empty emptyList emptyMap
+    emptySet Empty String string"""
+)
 _FAILED = word_set("false False - 1")
 _ERROR_NAMES = word_set("err error e rc ret errno status is_err <")
 _ON_PURPOSE = word_set("ignore ignored expected unused _")
@@ -44,6 +50,7 @@ class Fate(Enum):
     HIDDEN = auto()
     IGNORED = auto()
     PRINTED = auto()
+    LOGGED = auto()
     DISCARDED = auto()
     THROWN_AGAIN = auto()
 
@@ -96,7 +103,7 @@ def _in_handler(code: Reading, node: Node) -> Fate | None:
     if _only_throws_again(code, node, handler, caught):
         return Fate.THROWN_AGAIN
     if catches_everything(code, caught):
-        fate = _in_broad_handler(code, body, handler)
+        fate = _in_broad_handler(code, body, handler) or _in_logging_handler(code, body)
     else:
         fate = Fate.SWALLOWED if _NOTHING.issuperset(handler) and not code.language.may_ignore_named_errors else None
     is_deliberate = not _ON_PURPOSE.isdisjoint(caught) or (fate is Fate.HIDDEN and _tries_one_call(code, node))
@@ -131,6 +138,18 @@ def _in_broad_handler(code: Reading, body: Node | None, handler: list[str]) -> F
         return None
     returned = set(handler[handler.index("return") :]) - {"return", "}"} if "return" in handler else set()
     return Fate.HIDDEN if returned and returned <= _NO_ANSWER else Fate.PRINTED
+
+
+def _in_logging_handler(code: Reading, body: Node | None) -> Fate | None:
+    """Find a handler that only logs, and then answers with a value which a call that worked could also give."""
+    statements = code.syntax.statements(body)
+    if len(statements) < 2 or not all(is_logging(code, code.position(each)) for each in statements[:-1]):
+        return None
+    answer = code.tokens_of(statements[-1], _LONGEST_HANDLER)
+    if answer == ["return"] or not ("return" in answer or code.language.returns_last_value):
+        return None
+    is_default = all(token in _EMPTY_VALUE or "default" in words_of(token) for token in answer if token != QUOTE)
+    return Fate.LOGGED if is_default and _FAILED.isdisjoint(answer) else None
 
 
 def _in_callback(code: Reading, node: Node) -> Fate | None:
@@ -227,6 +246,20 @@ HIDDEN_FAILURE = Rule(
     example=Example(_handled("Exception:\n        return []"), _EXPECTED),
     find=_whose_fate_is(Fate.HIDDEN),
     needs="block",
+    style=True,
+    changes_behaviour=True,
+)
+
+LOGGED_FAILURE = Rule(
+    id="logged-failure",
+    criterion="changeability",
+    title="Any error is logged, and becomes a default",
+    problem="{subject} logs any error and then returns a default, as if nothing had failed.",
+    fix="Catch only the error that is expected, and let the others reach the caller, or say why a default is right.",
+    why="The caller never sees the log. It takes the default for an answer, even if the cause is a typo in the code.",
+    example=Example(_handled('Exception:\n        log.exception("load failed")\n        return []'), _EXPECTED),
+    find=_whose_fate_is(Fate.LOGGED),
+    needs="catch",
     style=True,
     changes_behaviour=True,
 )

@@ -10,10 +10,7 @@ from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at, at_token
-from boyscout.rules.effects import effect_at
-from boyscout.rules.names import words_of
 from boyscout.syntax.reading import ACCESSORS, Reading
-from boyscout.syntax.tokens import QUOTE
 
 if TYPE_CHECKING:
     from boyscout.syntax.analysis import FileReading
@@ -51,34 +48,6 @@ def occurrences(code: Reading, phrases: tuple[str, ...]) -> list[int]:
             if is_spelt and not is_own_name and all(position + offset in code.called for offset in calls):
                 found.append(position)
     return found
-
-
-def _debug_leftover(code: Reading, file: FileReading) -> Iterator[Match]:
-    for position in occurrences(code, code.language.phrases.debugging):
-        if _is_statement(code, position):
-            yield at_token(code, position)
-    if b"DEBUG" in code.data[code.span.nodes[0].start_byte : code.span.nodes[-1].end_byte]:
-        yield from _debug_prints(code)
-
-
-def _is_statement(code: Reading, position: int) -> bool:
-    """A bare word stops the program only where it stands alone. Elsewhere it is the name of something."""
-    following = code.tokens[position + 1 : position + 2]
-    if code.tokens[position] == "." or position in code.called or following in (["."], ["!"]):
-        return True
-    row = code.row_of(position)
-    opens = code.rows[row] == position or code.tokens[position - 1] == "{"
-    return opens and (code.end_of_row(row) == position + 1 or following == ["}"])
-
-
-def _debug_prints(code: Reading) -> Iterator[Match]:
-    """Printing that calls itself debugging, with no switch to turn it off."""
-    if any("debug" in words_of(token) for token in code.vocabulary if token[0] != QUOTE):
-        return
-    for position, token in enumerate(code.tokens):
-        is_label = token[0] == QUOTE and token.lstrip('"f`$[').startswith("DEBUG")
-        if is_label and any(effect_at(code, before) == "console" for before in range(max(0, position - 2), position)):
-            yield at_token(code, position)
 
 
 def _dynamic_code(code: Reading, file: FileReading) -> list[Match]:
@@ -137,21 +106,6 @@ def _users(file: FileReading) -> Counter[str]:
     """How many units use each word."""
     return Counter(word for code in file.readings for word in code.vocabulary)
 
-
-DEBUG_LEFTOVER = Rule(
-    id="debug-leftover",
-    criterion="idiom",
-    title="A debugging aid is left in",
-    problem="A debugging aid is left in {subject}.",
-    fix="Remove it.",
-    why="It stops the program, or clutters its output, for everyone who runs it.",
-    example=Example(
-        "def total(order):\n    breakpoint()\n    return order.sum()\n", "def total(order):\n    return order.sum()\n"
-    ),
-    find=_debug_leftover,
-    in_tests=True,
-    changes_behaviour=True,
-)
 
 DYNAMIC_CODE = Rule(
     id="dynamic-code",

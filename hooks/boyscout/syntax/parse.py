@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import re
 import time
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -24,6 +26,7 @@ _MAX_CPU_SECONDS = 2
 _CHUNK = 4096
 _TREES_REMEMBERED = 32
 _BRACKETS = (("{", "}"), ("(", ")"), ("[", "]"))
+_STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\.){0,500}"|'(?:[^'\\\n]|\\.){0,500}'|`[^`]*`|//.*|# .*"""
 _LINES_WORTH_RECOVERING = 3
 
 
@@ -75,11 +78,15 @@ def _error_line(node: Node) -> int:
 
 def _is_balanced(tree: Tree, syntax: Syntax, data: bytes) -> bool:
     """Tell whether an error can be confined to its function. The branches of an `#if` need not balance."""
-    if b"#if" in data or all(data.count(ord(opening)) == data.count(ord(closing)) for opening, closing in _BRACKETS):
+    # Brackets in strings and comments do not count, and a tree with errors may have mistaken where those end.
+    if b"#if" in data or _pair_up(data.decode()) or _pair_up(re.sub(_STRING_OR_COMMENT, "", data.decode())):
         return True
     leaves, _ = walk([tree.root_node], syntax)
-    kinds = [leaf.type for leaf in leaves if not leaf.is_missing]
-    return all(kinds.count(opening) == kinds.count(closing) for opening, closing in _BRACKETS)
+    return _pair_up([leaf.type for leaf in leaves if not leaf.is_missing])
+
+
+def _pair_up(tokens: Sequence[str]) -> bool:
+    return all(tokens.count(opening) == tokens.count(closing) for opening, closing in _BRACKETS)
 
 
 def parsed(source: Source) -> tuple[Tree, Syntax]:

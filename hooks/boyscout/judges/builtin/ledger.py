@@ -49,7 +49,8 @@ class Side:
         edited = {origins[site]: site for site in self.logic if site in origins}
         kept = set(origins.values())
         removed = [site for site in other.logic if site not in kept and site.unit.kind == "function"]
-        change = Rewriting(edited, removed, [site for site in self.logic if site not in origins])
+        tests = {old: new for new, old in origins.items() if _is_readable_test(old) and _is_readable_test(new)}
+        change = Rewriting(edited, removed, [site for site in self.logic if site not in origins], tests)
         for rule in RULES.values():
             if rule.compare:
                 found += flaws_from(rule, rule.compare(change))
@@ -63,6 +64,10 @@ class Side:
         everything = [site for file in (*self.changed, *library) for site in file.logic(file.outline.units)]
         index = Index(site for site in everything if site not in changed)
         return flaws_from(COPY, copies_among(sorted(self.logic, key=lambda site: churn.get(site, inf)), index))
+
+
+def _is_readable_test(site: Site) -> bool:
+    return site.facts.sound and (site.outline.is_test or site.facts.test)
 
 
 def _code_lines(site: Site) -> list[str]:
@@ -100,6 +105,9 @@ class Ledger:
         known = {outline.path for outline in self._near}
         further = [outline for outline in near if outline.path not in known]
         before, after = self._weigh([*self._near, *further]) if further else (self.before, self.after)
+        # Debt in code that can no longer be read is hidden, and not paid.
+        hidden = {old for old, new in self._successors.items() if not new.facts.sound}
+        before = [flaw for flaw in before if flaw.site not in hidden]
         undone = {each.flaw: each for each in growths(after, before, self._successors) if each.debt}
         return sum(growth.debt or 0 for growth in _each_copy_once(undone, self._successors).values())
 

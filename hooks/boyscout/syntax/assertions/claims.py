@@ -59,7 +59,7 @@ def claims(source: Source) -> list[Claim]:
     normalizer = Normalizer(tree.root_node, syntax)
     reader = _Reader(normalizer, has_test_path(source.path))
     stated = [
-        claim for node in _asserting(tree.root_node, has_test_path(source.path)) for claim in reader.claims_of(node)
+        claim for node in asserting(tree.root_node, has_test_path(source.path)) for claim in reader.claims_of(node)
     ]
     values = expected_values(_tests_in(tree.root_node, source), normalizer) if in_test and stated else ()
     # Each value counts once, so that data which was repeated may be shared.
@@ -78,7 +78,8 @@ def _matches(pattern: re.Pattern[str], source: Source) -> Iterator[Claim]:
         yield Claim(squeeze(match[0]), source.text.count("\n", 0, match.end()) + 1)
 
 
-def _asserting(root: Node, in_test: bool) -> list[Node]:
+def asserting(root: Node, in_test: bool = True) -> list[Node]:
+    """Return the assertions in a node, each with the whole chain of calls that it is part of."""
     words = (node for node in descendants(root) if not node.child_count and _is_trigger(node, in_test))
     chains = (_chain_of(word) for word in words)
     return list(dict.fromkeys(chain[-1] for chain in chains if _is_used(chain)))

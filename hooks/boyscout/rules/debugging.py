@@ -1,0 +1,102 @@
+"""Breakpoints, and output that only helped its author to find a bug."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from boyscout.languages import word_set
+from boyscout.rules.base import Example, Match, Rule, at_token
+from boyscout.rules.effects import effect_at
+from boyscout.rules.idioms import occurrences
+from boyscout.rules.names import words_of
+from boyscout.syntax.reading import ACCESSORS, Reading
+from boyscout.syntax.tokens import QUOTE
+
+if TYPE_CHECKING:
+    from boyscout.syntax.analysis import FileReading
+
+_LOGGERS = word_set("log logger logging slog console tracing")
+_VERBOSE_LEVELS = word_set("debug trace verbose fine")
+_LONGEST_CALLEE = 7
+_CALLS_ITSELF_DEBUGGING = (
+    r"f?\W{1,9}(?:(?:DEBUG|DBG)\b|[Dd]ebug[:\]]|(?i:(?:(?:got|reached|in|made it) )?here\W*\d?\W*$))"
+)
+_TRACES_A_CALL = r"(?i)f?\W*(?:(?:entering|exiting|leaving|inside|in) {0}\b|{0}(?:\(\))? (?:was )?called\b)"
+_DUMPS_A_VARIABLE = r"\{[\w.]+=\}"
+
+
+def is_logging(code: Reading, position: int) -> bool:
+    """Tell whether the statement that starts at a token logs or prints."""
+    callee = [position]
+    while len(callee) < _LONGEST_CALLEE and _is_followed_by_member(code, callee[-1]):
+        callee.append(callee[-1] + 2)
+    words = {word for index in callee for word in words_of(code.tokens[index])[-1:]}
+    is_setting = words_of(code.tokens[callee[-1]])[:1] == ["set"]
+    return (not _LOGGERS.isdisjoint(words) and not is_setting) or effect_at(code, callee[-1]) == "console"
+
+
+def _is_followed_by_member(code: Reading, position: int) -> bool:
+    return position + 2 < len(code.tokens) and code.tokens[position + 1] in ACCESSORS
+
+
+def _debug_leftover(code: Reading, file: FileReading) -> Iterator[Match]:
+    for position in occurrences(code, code.language.phrases.debugging):
+        if _is_statement(code, position):
+            yield at_token(code, position)
+    yield from _debug_output(code)
+
+
+def _is_statement(code: Reading, position: int) -> bool:
+    """A bare word stops the program only where it stands alone. Elsewhere it is the name of something."""
+    following = code.tokens[position + 1 : position + 2]
+    if code.tokens[position] == "." or position in code.called or following in (["."], ["!"]):
+        return True
+    row = code.row_of(position)
+    opens = code.rows[row] == position or code.tokens[position - 1] == "{"
+    return opens and (code.end_of_row(row) == position + 1 or following == ["}"])
+
+
+def _debug_output(code: Reading) -> Iterator[Match]:
+    """Find output that is plainly for debugging, and that neither a log level nor a switch turns off."""
+    name = code.span.name.rpartition(".")[2]
+    for message in code.marks["string"]:
+        if _is_for_debugging(code.text(message), name) and (position := code.position(message)):
+            start = code.rows[code.row_of(position - 1)]
+            if is_logging(code, start) and not _can_be_turned_off(code, start):
+                yield at_token(code, start)
+
+
+def _is_for_debugging(literal: str, function: str) -> bool:
+    if re.match(_CALLS_ITSELF_DEBUGGING, literal) or ("=}" in literal and re.search(_DUMPS_A_VARIABLE, literal)):
+        return True
+    return function in literal and re.match(_TRACES_A_CALL.format(re.escape(function)), literal) is not None
+
+
+def _can_be_turned_off(code: Reading, start: int) -> bool:
+    """Look for a verbose log level in the call, and for a debugging switch anywhere in its function."""
+    callee = code.tokens[start : start + _LONGEST_CALLEE]
+    for index, token in enumerate(code.tokens):
+        if token[0] == QUOTE or _VERBOSE_LEVELS.isdisjoint(words_of(token)):
+            continue
+        if token in callee or index not in code.called or index < code.body_start:
+            return True
+    return False
+
+
+DEBUG_LEFTOVER = Rule(
+    id="debug-leftover",
+    criterion="idiom",
+    title="A debugging aid is left in",
+    problem="A debugging aid is left in {subject}.",
+    fix="Remove it.",
+    why="""It stops the program, or clutters its output, for everyone who runs it. A message counts if it calls itself
+        debugging, dumps a variable or traces a call, and neither a log level nor a switch turns it off.""",
+    example=Example(
+        "def total(order):\n    breakpoint()\n    return order.sum()\n", "def total(order):\n    return order.sum()\n"
+    ),
+    find=_debug_leftover,
+    in_tests=True,
+    changes_behaviour=True,
+)

@@ -1,0 +1,17 @@
+from tests.rules.examples import each_of, in_functions
+
+IN_FUNCTIONS = [
+    ("debug-leftover", "py", "print('DEBUG', a)", "if b.debug:\n    print('DEBUG', a)"),
+    ("debug-leftover", "py", "print(f'{a=}')", "print(f'Sent {a}')"),
+    ("debug-leftover", "py", "self.log.info(f'Entering run with {a}')", "self.log.debug(f'Entering run with {a}')"),
+    ("debug-leftover", "js", "console.log('here 2');", "console.log('Click here');"),
+    ("debug-leftover", "js", "logger.info(`[DEBUG] ${a}`);", "logger.setLevel('DEBUG');"),
+    ("debug-leftover", "go", 'fmt.Printf("DEBUG: %v", a)', 'b.Set("DEBUG: %v", a)'),
+    ("debug-leftover", "rs", 'println!("DEBUG {a}");', 'println!("Sent {a}");'),
+    ("debug-leftover", "rb", 'puts "DEBUG #{a}"', 'puts "Sent #{a}"'),
+]
+
+
+@each_of(in_functions(IN_FUNCTIONS))
+def test_a_check_faults_one_and_not_the_other(tells_apart, check, suffix, bad, good):
+    tells_apart(check, suffix, bad, good)
