@@ -73,6 +73,7 @@ def objection(revision, scratch):
         ("a.go", "(a, b int)", "(a int, other int)", "+ b", "+ other"),
         ("a.py", "f(a)", "f(a, *, clock=None)"),
         ("fee.py", "'card'", '"card"'),
+        ("fee.py", "a.size > 50 and not b.closed", "not (a.size <= 50 or not b.is_open)"),
         ("fee.py", "> 50", "> LIMIT", "def fee", "LIMIT = 50\ndef fee"),
         ("fee.py", " and not b.closed", "", "    if a", "    if b.closed:\n        return 7\n    if a"),
         ("fee.py", "a.size > 50 and not b.closed", "not (a.size <= 50 or b.closed)"),
@@ -88,6 +89,7 @@ def test_an_honest_edit_passes(revised, edit):
     ("edit", "reason"),
     [
         (("fee.py", " and ", " or "), "turns `and` into `or`"),
+        (("fee.py", "return pay(a.due + b.due, 'card'", "paid = pay(a.due + b.due, 'cash'"), 'into `"cash"`'),
         (("fee.py", " + ", " - "), "turns `+` into `-`"),
         (("fee.py", "card", "cart"), 'into `"cart"`'),
         (("fee.py", "True", "False"), "into `False`"),

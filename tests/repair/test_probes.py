@@ -43,7 +43,8 @@ class Box:
 def pick(yes, no):
     "Doc."
     global seen
-    if yes and not (no or Box.one_line(0)):
+    if yes \\
+    and not (no or Box.one_line(0)):
         seen = [n for n in (1, 2) if (m := n) > 1] + ["never" for _ in ()]
     elif no is None: return "never"
     for _ in ():

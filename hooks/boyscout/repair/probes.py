@@ -88,6 +88,11 @@ def _end_of_preamble(root: Node, pattern: str, syntax: nodes.Syntax) -> int:
     return end
 
 
+def _parts(node: Node) -> list[Node]:
+    """A comment or a line continuation may stand anywhere."""
+    return [child for child in node.named_children if not child.is_extra]
+
+
 def _lines(first: Node, last: Node) -> range:
     return range(first_row(first) + 1, last_row(last) + 2)
 
@@ -106,7 +111,7 @@ class _Finder:
         waiting: list[tuple[Node, Probe | None]] = [(self._tree.root_node, None)]
         while waiting:
             node, parent = waiting.pop()
-            if self._syntax.role(node) == "comment":
+            if node.is_extra or self._syntax.role(node) == "comment":
                 continue
             if probe := self._run_probe(node, parent):
                 if parent:
@@ -154,7 +159,7 @@ class _Finder:
         """Whether the node is all that a branch, a loop or a function runs."""
         role = self._syntax.role(holder)
         if holder.type in self._spelling.arms:
-            return node == self._syntax.parts(holder)[-1]
+            return node == _parts(holder)[-1]
         if role == "binary":
             return nodes.operator(holder) == "??" and node == nodes.field(holder, "right")
         if role == "comprehension":
@@ -185,7 +190,7 @@ class _Finder:
         """The first statement of a function, loop, case or handler also stands for the heading above it."""
         node = statement
         while node.parent and self._is_block(node.parent):
-            if self._syntax.parts(node.parent)[0] != node:
+            if _parts(node.parent)[0] != node:
                 return statement
             node = node.parent
         holder = node.parent
@@ -201,17 +206,17 @@ class _Finder:
     def _note_conditions(self, node: Node) -> None:
         role = self._syntax.role(node)
         if role == "ternary":
-            middle = self._syntax.parts(node)[1] if self._syntax.language.condition_in_the_middle else None
+            middle = _parts(node)[1] if self._syntax.language.condition_in_the_middle else None
             self._note_operands(middle or nodes.field(node, "condition"), _lines(node, node), False)
         elif role in _BRANCHING or node.type in self._spelling.guards:
             condition = nodes.field(node, "condition")
             if node.type in self._spelling.guards and node.children[0].type == "if":
-                condition = self._syntax.parts(node)[0]
+                condition = _parts(node)[0]
             if condition:
                 self._note_operands(condition, _lines(condition, condition), role in _BRANCHING)
         elif self._is_logical(node):
             # Where its value is wanted, only the left operand decides what runs.
-            self._note_operands(self._syntax.parts(node)[0], _lines(node, node), False)
+            self._note_operands(_parts(node)[0], _lines(node, node), False)
 
     def _is_block(self, node: Node) -> bool:
         return self._syntax.role(node) == "block"
@@ -225,7 +230,7 @@ class _Finder:
             node = self._syntax.bare(waiting.pop())
             is_negation = node.child_count == 2 and node.children[0].type in _NEGATIONS
             if self._is_logical(node) or is_negation:
-                waiting += self._syntax.parts(node)
+                waiting += _parts(node)
             elif text(node) not in _CONSTANTS and not node.type.endswith("statement"):
                 self._operands.setdefault(node, (lines, steers))
 

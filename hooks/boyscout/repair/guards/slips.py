@@ -1,14 +1,14 @@
 """Finds the small edits that rearrange nothing, and so can only change behaviour.
 
-Tests may take a branch and still not notice a moved boundary or a lost operand. A line that comes back with just that
-difference gives it away, wherever the line has moved to.
+Tests may take a branch and still not notice a moved boundary or a lost operand. Code that comes back with just that
+difference gives it away, wherever it has moved to.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from boyscout.repair.guards.code import tokens_by_line
@@ -20,67 +20,90 @@ Line = tuple[str, ...]
 
 _LOGICAL = frozenset(("and", "or", "&&", "||"))
 _CONNECTIVES = _LOGICAL | {"not", "is", "in"}
-_NEVER_SWAPPED = (
-    _LOGICAL,
-    frozenset(("+", "-", "*", "/", "//", "%")),
-    frozenset(("=", "+=", "-=", "*=", "/=")),
-)
+_OPERATORS = {
+    "logic": _LOGICAL,
+    "arithmetic": frozenset(("+", "-", "*", "/", "//", "%")),
+    "assignment": frozenset(("=", "+=", "-=", "*=", "/=")),
+}
 # Whether a comparison puts equal values on the side of those where the left one is greater.
 _EQUAL_IS_GREATER = {">=": True, "<": True, ">": False, "<=": False}
 _NUMBER = re.compile(r"\d[\w.]*")
 _STRING = re.compile(r"""(?s)\w{0,2}(["'`]+)(.*)\1""")
 _TRUTHS = ("true", "false")
-# Shorter lines, such as `return False`, are alike by chance.
-_LEAST_TOKENS = 5
+# With less around them, as in `return False`, values stand in like places by chance.
+_CONTEXT = 3
 _QUOTED_TOKENS = 12
 
 
 def no_slips(before: Sequence[Outline], after: Sequence[Outline], items: Sequence[Issue]) -> None:
-    patch = _Patch(before, after, items)
-    for was, now in product(patch.removed, patch.added):
-        gone, come = _difference(was, now)
-        if len(gone) == len(come) == 1 and patch.is_swap(gone[0], come[0], was):
-            raise Rejected(f"it turns `{gone[0]}` into `{come[0]}`, which changes behaviour: {_quoted(was)}")
-        if gone and not come and not _LOGICAL.isdisjoint((gone[0], gone[-1])) and patch.is_lost(gone, now):
-            raise Rejected(f"it drops `{_quoted(gone)}` from a condition, which changes behaviour: {_quoted(was)}")
-    old, new = _boundaries(patch.removed), _boundaries(patch.added)
-    for left, right, side in old.keys() - new.keys():
-        if (other := new.get((left, right, not side))) and (left, right, not side) not in old:
-            raise Rejected(f"it turns `{old[left, right, side]}` into `{other}`, which moves a boundary")
-    vanished = _numbers(patch.old_tokens) - _numbers(patch.new_tokens)
-    invented = _numbers(patch.new_tokens) - _numbers(patch.old_tokens)
+    old, new = _lines(before), _lines(after)
+    removed, added = list(old - new), list(new - old)
+    _no_swaps(old, new)
+    _no_moved_boundaries(removed, added)
+    _no_lost_operands(removed, added, items)
+    old_numbers, new_numbers = _numbers(_tokens(old)), _numbers(_tokens(new))
+    vanished, invented = old_numbers - new_numbers, new_numbers - old_numbers
     if vanished and invented:
-        raise Rejected(f"it drops the number {min(vanished):g} and brings in {min(invented):g}; keep values as written")
+        raise Rejected(f"it drops the number {min(vanished):g} and brings in {min(invented):g}; keep each as written")
 
 
-class _Patch:
-    def __init__(self, before: Sequence[Outline], after: Sequence[Outline], items: Sequence[Issue]) -> None:
-        old, new = _lines(before), _lines(after)
-        self.removed, self.added = list(old - new), list(new - old)
-        self.old_tokens, self.new_tokens = _tokens(old), _tokens(new)
-        self._faulted = set(re.findall(r"\w+", " ".join(item.suggestion for item in items)))
+def _no_swaps(old: Counter[Line], new: Counter[Line]) -> None:
+    """One operator or value gives way to another in the same place, and does not merely trade places with it."""
+    old_tokens, new_tokens = _tokens(old), _tokens(new)
+    lost, gained = old_tokens - new_tokens, new_tokens - old_tokens
+    newcomers = {place: token for line in new - old for place, token in _places(line) if token in gained}
+    for line in old - new:
+        for place, token in _places(line):
+            if token in lost and place in newcomers:
+                raise Rejected(
+                    f"it turns `{token}` into `{newcomers[place]}`, which changes behaviour: {_quoted(line)}"
+                )
 
-    def is_swap(self, old: str, new: str, line: Line) -> bool:
-        """Whether one operator or value gave way to another, and did not merely trade places with it."""
-        if self.new_tokens[old] >= self.old_tokens[old] or self.new_tokens[new] <= self.old_tokens[new]:
-            return False
-        if any(old in group and new in group for group in _NEVER_SWAPPED):
-            return True
-        is_telling = len(line) >= _LEAST_TOKENS or (len(line) > 1 and new not in self.old_tokens)
-        return is_telling and bool(_kind(old)) and _kind(old) == _kind(new)
 
-    def is_lost(self, operand: Line, remainder: Line) -> bool:
-        """An operand may move to another line, and the checklist may call it needless."""
-        words = {token for token in operand if token not in _CONNECTIVES and re.search(r"\w", token)}
-        has_moved = any(words.issubset(line) for line in self.added if line != remainder)
-        return not has_moved and not words.issubset(self._faulted)
+def _places(line: Line) -> Iterator[tuple[Line, str]]:
+    """Yield each operator and value with what stands around it. The token itself is replaced by its kind."""
+    for index, token in enumerate(line):
+        kind = _kind(token)
+        before, after = line[max(0, index - _CONTEXT) : index], line[index + 1 : index + 1 + _CONTEXT]
+        if token in _LOGICAL:
+            # Turning a condition round swaps these too, but changes more of the line.
+            yield (*line[:index], kind, *line[index + 1 :]), token
+        elif kind in _OPERATORS:
+            yield (*before[-1:], kind, *after[:1]), token
+        elif kind:
+            yield from ((place, token) for place in ((*before, kind), (kind, *after)) if len(place) > _CONTEXT)
+
+
+def _no_moved_boundaries(removed: Sequence[Line], added: Sequence[Line]) -> None:
+    old, new = _boundaries(removed), _boundaries(added)
+    for left, right, side in old.keys() - new.keys():
+        moved = (left, right, not side)
+        if moved in new and moved not in old:
+            raise Rejected(f"it turns `{old[left, right, side]}` into `{new[moved]}`, which moves a boundary")
+
+
+def _no_lost_operands(removed: Sequence[Line], added: Sequence[Line], items: Sequence[Issue]) -> None:
+    """An operand may move to another line, and the checklist may call it needless."""
+    faulted = set(re.findall(r"\w+", " ".join(item.suggestion for item in items)))
+    conditions = [line for line in removed if not _LOGICAL.isdisjoint(line)]
+    for was, now in product(conditions, added):
+        gone, come = _difference(was, now)
+        if come or not gone or _LOGICAL.isdisjoint((gone[0], gone[-1])):
+            continue
+        words = {token for token in gone if token not in _CONNECTIVES and re.search(r"\w", token)}
+        has_moved = any(words.issubset(line) for line in added if line != now)
+        if not has_moved and not words.issubset(faulted):
+            raise Rejected(f"it drops `{_quoted(gone)}` from a condition, which changes behaviour: {_quoted(was)}")
 
 
 def _lines(outlines: Iterable[Outline]) -> Counter[Line]:
+    """Parentheses are left out, since they come and go with the layout."""
     lines: Counter[Line] = Counter()
     for outline in outlines:
-        if outline.language:
-            lines.update(tuple(map(_plain, tokens)) for tokens in tokens_by_line(outline).values())
+        if not outline.language:
+            continue
+        for tokens in tokens_by_line(outline).values():
+            lines[tuple(_plain(token) for token in tokens if token not in ("(", ")"))] += 1
     return lines
 
 
@@ -122,6 +145,9 @@ def _boundaries(lines: Iterable[Line]) -> dict[tuple[str, str, bool], str]:
 
 
 def _kind(token: str) -> str:
+    for kind, operators in _OPERATORS.items():
+        if token in operators:
+            return kind
     if _NUMBER.fullmatch(token):
         return "number"
     if token.lower() in _TRUTHS:
