@@ -11,8 +11,11 @@ NESTED = "if (a) {\n    if (b) {\n      run()\n    }\n  }"
 FILES = {
     "a.java": ("class A {\n void f() {\n  §\n }\n void g() {\n  %s\n }\n}\n", "if (e instanceof E.Paid(int c)) {}"),
     "a.go": ("package a\n\nfunc f() {\n  §\n}\n\nfunc g() {\n  %s\n}\n", "p := new(a + 1)"),
-    "a.js": ("function f() {\n  §\n}\n\nfunction g() {\n  %s\n}\n", "x |> g(y)"),
-    "a.ts": ("function f() {\n  §\n}\n\nfunction g() {\n  %s\n}\n", 'let q: import("x").Y[] = run(); go(q);'),
+    "a.js": ("export function f() {\n  §\n}\n\nexport function g() {\n  %s\n}\n", "x |> g(y)"),
+    "a.ts": (
+        "export function f() {\n  §\n}\n\nexport function g() {\n  %s\n}\n",
+        'let q: import("x").Y[] = run(); go(q);',
+    ),
     "a.kt": ("fun f() {\n  §\n}\n\nfun g() {\n  %s\n}\n", "when (a) { is B if b -> run()\n  else -> run() }"),
     "a.py": ("class A:\n def f(self):\n  §\n\n def g(self):\n  %s\n", "if x $ y\n    run()"),
 }

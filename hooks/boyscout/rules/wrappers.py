@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _AROUND_A_CALL = word_set("{ } return = => . -> end await * ** ...")
 _VERSION_SUFFIXES = word_set("safe safely new fixed improved enhanced old legacy final copy robust")
 _VERSION_PREFIXES = word_set("safe safely improved enhanced robust")
+_SPREAD = r"[(,]\s*(\*\*?|\.\.\.)\w"
 _SHARE_OF_A_TWIN = 0.4
 _SMALLEST_TWIN = 10
 _KEPT_FOR_COMPATIBILITY = (
@@ -45,6 +46,9 @@ def _forwards_to(code: Reading) -> str:
     if not is_all or len(names) != chosen_parameters(code, function):
         return ""
     parameters = set(code.tokens_of(parameter_list(function)))
+    # Gathering arguments into a list, or spreading one out, is work.
+    if re.findall(_SPREAD, text(parameter_list(function))) != re.findall(_SPREAD, code.text(calls[-1])):
+        return ""
     return body[0] if parameters.issuperset(names) and body[0] not in parameters else ""
 
 
@@ -104,6 +108,8 @@ def _twin(code: Reading, file: FileReading) -> Iterator[Match]:
         return
     name = original.span.name.rpartition(".")[2]
     guards_it = name in code.vocabulary and code.marks["catch"]
+    if "safe" in _spelling(code) and not code.marks["catch"] and not code.marks["if"]:
+        return
     own, theirs = (set(pairwise(each.tokens[each.body_start :])) for each in (code, original))
     if guards_it or len(own & theirs) >= _SHARE_OF_A_TWIN * max(len(theirs), _SMALLEST_TWIN):
         yield at(code, code.span.function, name)
