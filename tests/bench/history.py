@@ -29,7 +29,7 @@ def verdicts(repo, count, cache):
 
 
 def tally(verdict):
-    new = {review.edit.path for review in verdict.reviews if review.before is None}
+    new = {file.path for file in verdict.files if file.before is None}
     blamed = {issue.path for issue in verdict.checklist}
     counts = (1, bool(blamed), len(new), len(new & blamed), sum(skip.named for skip in verdict.skipped))
     return dict(zip(COLUMNS, counts, strict=True))

@@ -44,7 +44,7 @@ def rated_files(dataset, cache):
         path = dataset / row["path"].replace("\\", "/")
         source = Source(path.name, path.read_bytes())
         verdict = judge([Change(source, source)], unused_repo, cache, "", whole=True)
-        if verdict.reviews:
+        if verdict.files:
             score = statistics.fmean(scores(verdict.issues, CRITERIA).values())
             yield Rated(row["projectname"], rating(row["overall"]), score, -len(source.lines))
         else:

@@ -10,6 +10,7 @@ from boyscout.languages import LANGUAGES
 from boyscout.rubric import Rubrics, shipped
 from boyscout.rules import RULES
 from boyscout.rules.running import _rules_by_need
+from tests.judges.builtin.verdicts import checks
 from tests.rules.examples import faults
 
 CHECKOUT = Path(__file__).parents[2]
@@ -53,7 +54,7 @@ def test_the_manual_has_the_current_table_of_checks():
 def test_an_ignored_check_is_silent(verdict_of):
     before, after = {"a.py": SWALLOWS.good}, {"a.py": SWALLOWS.bad}
 
-    assert verdict_of(before, after).checks == ["swallowed-error"]
+    assert checks(verdict_of(before, after)) == ["swallowed-error"]
     assert not verdict_of(before, after, rubrics=Rubrics(ignore=("swallowed-error",))).issues
 
 

@@ -1,3 +1,4 @@
+from tests.judges.builtin.verdicts import checks
 from tests.rules.examples import each_of
 
 PY = "import pytest\n%s\ndef test_total():\n    %s"
@@ -35,5 +36,5 @@ def test_a_check_faults_one_and_not_the_other(tells_apart, check, suffix, bad, g
 def test_assertions_may_move_to_a_helper_but_not_vanish(verdict_of):
     before = {"test_a.py": PY % ("", "result = total([2, 3])\n    assert result.sum == 5")}
 
-    assert verdict_of(before, {"test_a.py": PY % ("", "result = total([2, 3])")}).checks == ["lost-assertions"]
-    assert not verdict_of(before, {"test_a.py": PY % ("", "check_sum(total([2, 3]))")}).checks
+    assert checks(verdict_of(before, {"test_a.py": PY % ("", "result = total([2, 3])")})) == ["lost-assertions"]
+    assert not checks(verdict_of(before, {"test_a.py": PY % ("", "check_sum(total([2, 3]))")}))

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.judges.builtin.conftest import empty_repo, verdict_of
+from tests.judges.builtin.verdicts import checks
 
 __all__ = ["empty_repo", "verdict_of"]
 
@@ -28,7 +29,7 @@ def test_the_rest_is_judged_and_what_was_left_is_named(verdict_of, path):
     before = (frame % "run();").replace("§", "run();")
     verdict = verdict_of({path: before}, {path: (frame % nested).replace("§", unreadable)})
 
-    assert verdict.checks == ["nested-condition"]
+    assert checks(verdict) == ["nested-condition"]
     assert [skip.named and "the rest was judged" in skip.reason for skip in verdict.skipped] == [True]
 
 

@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 
 from tree_sitter import Node
 
-from boyscout.syntax.nodes import Chain, Syntax, field, first_row, last_row, name_of, operator
+from boyscout.syntax.nodes import Chain, Syntax, descendants, field, first_row, last_row, name_of, operator
 from boyscout.syntax.outline import Unit
 from boyscout.syntax.tokens import QUOTE, spelt, walk
 from boyscout.syntax.units import Span
@@ -50,6 +50,9 @@ class Reading:
         body = syntax.body(span.function) if span.function else None
         self.body_start = self.position(body) if body else 0
         self.sound = not any(node.has_error for node in (_statements_of(span.function, body) if body else span.nodes))
+        if not self.sound and span.kind == "import":
+            # A grammar may only miss the line break after an import that has trailing spaces.
+            self.sound = not any(inner.is_error for node in span.nodes for inner in descendants(node))
 
     def _docstrings(self) -> list[Node]:
         parents = ((node, node.parent) for node in self.marks["string"] if self._opens_line(node))

@@ -10,7 +10,7 @@ from boyscout.records.cache import Cache
 from boyscout.rubric import Rubrics, shipped
 from boyscout.values import Change, Source
 from tests.judges.builtin.features import SLOPPY
-from tests.judges.builtin.verdicts import judge
+from tests.judges.builtin.verdicts import checks, judge
 
 BAD = """\
 seen = {}
@@ -84,7 +84,7 @@ def test_a_bad_function_may_not_get_much_worse(verdict_of):
     deeper = ("for owner in account.owners:", "if owner.active:", "while owner.unread():", "owner.notify()")
     added = "".join("    " * (5 + depth) + line + "\n" for depth, line in enumerate(deeper))
 
-    assert verdict_of({"a.py": BAD}, {"a.py": BAD + added}).checks == ["complexity", "deep-nesting"]
+    assert checks(verdict_of({"a.py": BAD}, {"a.py": BAD + added})) == ["complexity", "deep-nesting"]
 
 
 def test_debt_that_is_paid_off_offsets_new_debt(verdict_of):
@@ -132,7 +132,7 @@ def test_a_copy_of_an_untouched_file_is_found(project, tmp_path):
 def test_a_copy_is_followed_across_an_inserted_token(verdict_of):
     edited = PASTED.replace("+= item", "+= -item")
 
-    assert verdict_of({"a.py": TOTAL}, {"a.py": f"{TOTAL}\n\n{edited}"}).checks == ["copy"]
+    assert checks(verdict_of({"a.py": TOTAL}, {"a.py": f"{TOTAL}\n\n{edited}"})) == ["copy"]
 
 
 def test_the_same_fix_in_two_old_copies_passes(verdict_of):
@@ -154,7 +154,7 @@ def test_a_helper_may_not_be_pasted_into_its_callers(verdict_of):
     shared = {"a.py": f"def label(user):\n    return {body}\n\n\n" + callers.format("label(user)")}
     pasted = {"a.py": callers.format(body)}
 
-    assert "inlined-helper" in verdict_of(shared, pasted).checks
+    assert "inlined-helper" in checks(verdict_of(shared, pasted))
     assert not verdict_of(pasted, shared).checklist
 
 
@@ -165,7 +165,7 @@ def test_steps_may_not_be_merged_into_one_long_function(verdict_of):
     }
     merged = {"a.py": "def run(job):\n" + "".join(steps)}
 
-    assert verdict_of(parts, merged).checks == ["merged-functions"]
+    assert checks(verdict_of(parts, merged)) == ["merged-functions"]
     assert not verdict_of(merged, parts).checklist
 
 
@@ -173,7 +173,7 @@ def test_a_constant_may_not_give_way_to_its_value(verdict_of):
     named = {"a.py": "LATE_DAYS = 45\n\n\ndef is_late(bill):\n    return bill.age > LATE_DAYS\n"}
     bare = {"a.py": "def is_late(bill):\n    return bill.age > 45\n"}
 
-    assert verdict_of(named, bare).checks == ["unnamed-constant"]
+    assert checks(verdict_of(named, bare)) == ["unnamed-constant"]
     assert not verdict_of(bare, named).checklist
 
 
@@ -240,7 +240,7 @@ def test_one_new_block_may_not_be_pasted_into_two_functions(verdict_of):
 
 
 def test_handlers_may_open_with_the_same_guards(verdict_of):
-    assert "pasted-block" not in verdict_of(commands(""), commands(GUARDS)).checks
+    assert "pasted-block" not in checks(verdict_of(commands(""), commands(GUARDS)))
 
 
 def test_a_copy_names_both_places_and_what_differs(verdict_of):
@@ -265,7 +265,7 @@ def test_a_copy_is_found_across_a_family_of_languages(project, tmp_path):
     base = project.commit({"shop.ts": module.before})
     change = Change(None, Source("Quote.tsx", module.code.encode()))
 
-    assert judge([change], Repo.find(project.root), Cache(tmp_path / "cache"), base).checks == ["copy"]
+    assert checks(judge([change], Repo.find(project.root), Cache(tmp_path / "cache"), base)) == ["copy"]
 
 
 def test_an_issue_says_what_it_was_what_passes_and_what_to_move(verdict_of):

@@ -1,13 +1,14 @@
 import pytest
 
 from tests.judges.builtin.features import CLEAN, SLOPPY
+from tests.judges.builtin.verdicts import checks
 
 
 @pytest.mark.parametrize("feature", SLOPPY, ids=str)
 def test_a_sloppy_feature_is_a_drop(verdict_of, feature):
     verdict = verdict_of({feature.path: feature.before}, {feature.path: feature.after})
 
-    assert feature.check in verdict.checks, [issue.problem for issue in verdict.issues]
+    assert feature.check in checks(verdict), [issue.problem for issue in verdict.issues]
 
 
 @pytest.mark.parametrize("feature", CLEAN, ids=str)
@@ -15,4 +16,4 @@ def test_a_clean_feature_has_at_most_nits(verdict_of, feature):
     verdict = verdict_of({}, {feature.path: feature.after}, whole=True)
 
     assert [issue.problem for issue in verdict.issues if issue.severity != "nit"] == []
-    assert (verdict.findings, verdict.skipped) == ([], ())
+    assert (verdict.findings, verdict.skipped) == ((), ())

@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.judges.builtin.features import FEATURES
+from tests.judges.builtin.verdicts import checks
 
 BY_PATH = defaultdict(list)
 for each in FEATURES:
@@ -58,8 +59,8 @@ def test_layout_never_alters_a_verdict(verdict_of, versions, layout):
     path, before, after = versions
     laid_out = LAYOUTS[layout](after)
 
-    assert verdict_of({path: before}, {path: laid_out}).checks == verdict_of({path: before}, {path: after}).checks
-    assert not verdict_of({path: after}, {path: laid_out}).reviews
+    assert checks(verdict_of({path: before}, {path: laid_out})) == checks(verdict_of({path: before}, {path: after}))
+    assert not verdict_of({path: after}, {path: laid_out}).files
 
 
 @quick
@@ -70,5 +71,5 @@ def test_damaged_code_is_judged_or_named(verdict_of, feature, data):
 
     verdict = verdict_of({feature.path: feature.before}, {feature.path: damaged})
 
-    assert verdict.reviews or verdict.skipped
+    assert verdict.files or verdict.skipped
     assert not any("does not expect" in skip.reason for skip in verdict.skipped)

@@ -1,35 +1,19 @@
-"""The built-in judge, called as the gate calls it."""
-
-from typing import NamedTuple
+"""The gate with only its built-in judge, for changes that are not staged in a repository."""
 
 from boyscout.changes.load import ChangeSet
-from boyscout.changes.scope import build_scope
+from boyscout.config import Settings
+from boyscout.gate import Gate
 from boyscout.judges.builtin import BuiltinJudge
+from boyscout.records import Records
 from boyscout.rubric import Rubrics
 
 
-class Verdict(NamedTuple):
-    checklist: list
-    reviews: list
-    skipped: tuple
-
-    @property
-    def checks(self):
-        return sorted(issue.check for issue in self.checklist)
-
-    @property
-    def issues(self):
-        return [issue for review in self.reviews for issue in review.after.issues]
-
-    @property
-    def findings(self):
-        return [finding for review in self.reviews for finding in review.after.findings]
-
-
 def judge(changes, repo, cache, base, *, whole=False, rubrics=None):
+    rubrics = rubrics or Rubrics()
+    gate = Gate(Settings(), rubrics, Records(repo, cache.folder), BuiltinJudge(rubrics, cache, repo))
     paths = frozenset(change.path for change in changes)
-    found = build_scope(ChangeSet(tuple(changes), paths, base, whole), cache)
-    builtin = BuiltinJudge(rubrics or Rubrics(), cache, repo)
-    reviews = builtin.score(found)
-    suspects = [issue for review in reviews for issue in review.after.issues if issue.new and issue.severity != "nit"]
-    return Verdict(builtin.confirm(found, suspects), reviews, found.skipped)
+    return gate.decide(ChangeSet(tuple(changes), paths, base, whole)).result
+
+
+def checks(result):
+    return sorted(issue.check for issue in result.checklist)
