@@ -219,7 +219,14 @@ def planted(name, program, folder):
 
 def test_every_language_has_a_program():
     suffixes = {name[name.index(".") :] for name in PROGRAMS}
-    assert all(suffixes.intersection(language.suffixes) for language in LANGUAGES)
+    assert all(suffixes.intersection(language.suffixes) for language in LANGUAGES if not language.extract_code)
+
+
+def test_the_probes_of_a_component_stay_inside_its_script(tmp_path):
+    start, end = "<template><p/></template>\n<script setup>\n", "\n</script>\n<style></style>\n"
+    _, program = planted("a.vue", f"{start}function three() {{ return 3 }}\nconsole.log(three()){end}", tmp_path)
+    assert build(tmp_path, "a.js", program.removeprefix(start).removesuffix(end))().stdout == "3\n"
+    assert (tmp_path / "0true").exists()
 
 
 @pytest.mark.parametrize("name", PROGRAMS)

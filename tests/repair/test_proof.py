@@ -167,3 +167,14 @@ def test_a_command_that_is_known_to_be_slow_is_not_started_again(shop):
     for _ in range(2):
         assert "too long to prove" in shop.check("--deadline", "4")["repair"]
     assert runs.read_text() == "run\n"
+
+
+def test_markup_cannot_be_probed_so_a_patch_of_it_is_only_offered(shop):
+    component = "<p>{count > 1}</p>\n<script>\nfunction one() {\n%s  return 1;\n}\n</script>\n"
+    remark = "  if (a) {\n    if (b) {\n      return 2;\n    }\n  }\n"
+    shop.configure(f"edit({remark!r}, '', 'A.svelte'); edit('>{{', '>{{!', 'A.svelte')", test_command="true")
+    shop.project.commit({"A.svelte": component % ""})
+    shop.project.stage({"A.svelte": component % remark})
+    report = shop.check()
+    assert (report["verdict"], shop.edits()) == ("drop", "")
+    assert "out of scope" in report["repair"] or "no probe can be planted" in report["repair"]

@@ -65,11 +65,15 @@ def plant(source: Source, numbered: Sequence[tuple[int, Probe]], folder: Path) -
         opening, _, closing = code.partition(_VALUE)
         openings.append(Splice(probe.node.start_byte, probe.node.start_byte, opening))
         closings.append(Splice(probe.node.end_byte, probe.node.end_byte, closing))
-    top = _end_of_preamble(tree.root_node, spelling.above_header, syntax)
-    headers = [Splice(top, top, f"\n{_helper(spelling.header, names)}\n")] if spelling.header else []
+    # Markup may stand around the code, so these go by the tree and not by the ends of the file.
+    top, bottom = _end_of_preamble(tree.root_node, spelling.above_header, syntax), tree.root_node.children[-1].end_byte
+    helpers = [
+        Splice(place, place, f"\n{_helper(template, names)}\n")
+        for place, template in ((top, spelling.header), (bottom, spelling.footer))
+        if template
+    ]
     # Where several meet, what ends there comes first, from the inside out.
-    planted = spliced(source.text.encode(), [*reversed(closings), *headers, *openings]).decode()
-    return f"{planted}\n{_helper(spelling.footer, names)}\n" if spelling.footer else planted
+    return spliced(source.text.encode(), [*reversed(closings), *helpers, *openings]).decode()
 
 
 def _helper(template: str, names: dict[str, str]) -> str:
@@ -79,7 +83,7 @@ def _helper(template: str, names: dict[str, str]) -> str:
 
 
 def _end_of_preamble(root: Node, pattern: str, syntax: nodes.Syntax) -> int:
-    end = 0
+    end = root.children[0].start_byte
     for child in root.named_children:
         if pattern and re.match(pattern, text(child)):
             end = child.end_byte
@@ -111,7 +115,7 @@ class _Finder:
         waiting: list[tuple[Node, Probe | None]] = [(self._tree.root_node, None)]
         while waiting:
             node, parent = waiting.pop()
-            if node.is_extra or self._syntax.role(node) == "comment":
+            if (node.is_extra and not node.is_error) or self._syntax.role(node) == "comment":
                 continue
             if probe := self._run_probe(node, parent):
                 if parent:
@@ -134,6 +138,8 @@ class _Finder:
         holder = node.parent
         if holder is None or node.type in self._spelling.blocks or node.type in self._spelling.clauses:
             return None
+        if node.is_error:
+            return ""
         if self._syntax.role(node) == "catch" and not self._syntax.statements(self._syntax.body(node)):
             return ""
         if self._is_body(node, holder):

@@ -198,6 +198,9 @@ class Prover:
     def _objection(self, after: dict[str, Version], tests: Sequence[str]) -> str:
         """Return why tests that took every branch still prove nothing, if there is a reason."""
         known = self._tests.versions
+        for path in sorted(after.keys() & known.keys()):
+            if code.unread_text(known[path].outline) != code.unread_text(after[path].outline):
+                return f"it edits a part of {path} in which no probe can be planted"
         edited = [
             path for path in after if path in known and code.changes_code(known[path].outline, after[path].outline)
         ]

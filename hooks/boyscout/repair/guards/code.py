@@ -17,6 +17,7 @@ from boyscout.repair.guards.comments import directives
 from boyscout.syntax.nodes import Syntax, ancestors, field, first_row, text
 from boyscout.syntax.outline import Outline, Unit
 from boyscout.syntax.parse import parsed
+from boyscout.syntax.splices import instead, spliced
 from boyscout.syntax.tokens import walk
 
 _FILES_REMEMBERED = 32
@@ -64,6 +65,14 @@ def code_of(outline: Outline) -> list[Code]:
         bound = (leaf for leaf in names if leaf.parent and leaf == field(leaf.parent, "name", "left", "declarator"))
         found.append(Code(unit, *(tuple(map(text, each)) for each in (own, names, bound))))
     return found
+
+
+def unread_text(outline: Outline) -> bytes:
+    """Return what the syntax tree leaves out: markup around a script, and declarations that defeat the grammar."""
+    tree, syntax = parsed(outline.source)
+    leaves = [leaf for leaf in walk([tree.root_node], syntax)[0] if leaf != tree.root_node]
+    rest = spliced(outline.source.text.encode(), [instead(leaf, "") for leaf in leaves])
+    return b"".join(rest.split()).translate(None, b";\\")
 
 
 def tokens_by_line(outline: Outline) -> dict[int, list[str]]:

@@ -100,8 +100,8 @@ def _plain(output: str, root: Path) -> str:
 def find(repo: Repo, root: Path, sources: Iterable[str], configured: str | None) -> Suite | None:
     """The configured command, or that of the nearest project above each source in the tree at `root`."""
     paths = tuple(sources)
-    env = environments.without_model_keys(environments.of_project(repo, paths))
-    env = environments.in_copy(env, repo.root, root, paths)
+    real_env = environments.without_model_keys(environments.of_project(repo, paths))
+    env = environments.in_copy(real_env, repo.root, root, paths)
     if any(path.endswith(SCRIPTS) for path in paths):
         # Elsewhere, vitest and react-scripts watch for changes and never end.
         env["CI"] = "true"
@@ -110,7 +110,7 @@ def find(repo: Repo, root: Path, sources: Iterable[str], configured: str | None)
     if configured:
         return Suite((Command(configured),), env)
     samples = sorted({PurePosixPath(path).with_stem("sample") for path in paths})
-    commands = tuple(dict.fromkeys(filter(None, (detect(root, sample, env) for sample in samples))))
+    commands = tuple(dict.fromkeys(filter(None, (detect(root, sample, real_env) for sample in samples))))
     return Suite(commands, env) if commands else None
 
 
