@@ -6,8 +6,8 @@ IN_FUNCTIONS = [
     (
         "running-commentary",
         "py",
+        lines("# load the item\na.load_item({n})", 4),
         lines("# load the item\na.load_item({n})", 3),
-        lines("# load the item\na.load_item({n})", 2),
     ),
 ]
 

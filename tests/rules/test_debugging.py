@@ -4,6 +4,7 @@ IN_FUNCTIONS = [
     ("debug-leftover", "py", "print('DEBUG', a)", "if b.debug:\n    print('DEBUG', a)"),
     ("debug-leftover", "py", "print(f'{a=}')", "print(f'Sent {a}')"),
     ("debug-leftover", "py", "self.log.info(f'Entering run with {a}')", "self.log.debug(f'Entering run with {a}')"),
+    ("debug-leftover", "py", "log.info(f'run called with {a}')", "log.error(f'no user for {a=}')"),
     ("debug-leftover", "js", "console.log('here 2');", "console.log('Click here');"),
     ("debug-leftover", "js", "logger.info(`[DEBUG] ${a}`);", "logger.setLevel('DEBUG');"),
     ("debug-leftover", "go", 'fmt.Printf("DEBUG: %v", a)', 'b.Set("DEBUG: %v", a)'),

@@ -3,6 +3,7 @@ from tests.rules.examples import each_of
 LOAD = "def load(a, b):\n    rows = a.read(b).split()\n    return [row.strip() for row in rows]\n"
 IN_FILES = [
     ("twin-function", "py", LOAD + LOAD.replace("load", "load_v2"), LOAD + "def load_v2(a):\n    return a.json()"),
+    ("twin-function", "py", LOAD + "def load_wrapper(a, b):\n    return load(a, b)", LOAD + "def safe_load(a): ..."),
     ("pass-through", "py", LOAD + "x = load(1, 2)\nasync def get(a, b):\n    return await load(a=a, b=b)", LOAD),
     (
         "compatibility-parameter",

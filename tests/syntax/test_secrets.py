@@ -1,3 +1,4 @@
+import json
 import random
 import string
 
@@ -7,6 +8,8 @@ from boyscout.redact import MASK, mask
 from boyscout.repair.text_edits import carry_over
 from boyscout.syntax.secrets import masked_diff, masked_output, masked_quote, masked_text
 from boyscout.values import Source
+from tests.samples import CLEAN, TESTS
+from tests.scripted import Scripted
 
 FILES = {
     "java": "class A {\n  void f() {\n    %s\n  }\n}\n",
@@ -144,3 +147,43 @@ def test_output_may_quote_files_that_are_not_at_hand():
 @pytest.mark.parametrize("code", ["password = [" + '"a1", ' * 10_000 + "]", "password = " + "f(" * 2000 + ")" * 2000])
 def test_copes_with_wide_and_deep_code(code):
     assert masked_text(source("py", code + '\nset_secret("x1")')).endswith(f'set_secret("{MASK}")\n')
+
+
+LEAKY = """
+
+def connect(client, given):
+    risky = client.set_password(given or "opensesame")
+    clumsy = given
+    if clumsy:
+        if client.use("api_key", "letmein"):
+            return risky
+    return None
+"""
+LEAKY_TESTS = """
+    def test_connect(self):
+        client = unittest.mock.Mock()
+        self.assertIsNone(shop.connect(client, ""))
+        client.set_password.assert_called_with("opensesame")
+        self.assertIsNotNone(shop.connect(client, "x"))
+        client.use.return_value = False
+        self.assertIsNone(shop.connect(client, "x"))
+"""
+
+
+def test_no_secret_leaves_by_any_way(shop, model):
+    edit = {
+        "path": "shop.py",
+        "old": "def connect(client, given):\n",
+        "new": "def connect(client, given):\n    given = given or 'other'\n",
+    }
+    model.script = Scripted(Refactoring={"edits": [edit], "bugs": []})
+    shop.commit({"AGENTS.md": 'Log in with `client.setPassword("conventional")`.\n'})
+    tests = TESTS.replace("import unittest", "import unittest.mock") + LEAKY_TESTS
+    shop.stage({"shop.py": CLEAN + LEAKY, "test_shop.py": tests})
+
+    shown = [shop.boyscout("check", "--wait", "--format", each).stdout for each in ("text", "json", "sarif", "html")]
+    records = [*shop.root.glob(".boyscout/*.md"), *shop.root.glob(".git/boyscout/*.jsonl")]
+    everything = json.dumps([model.requests, shown, [file.read_text("utf-8") for file in records]])
+
+    assert "the tests fail after it" in everything and len(records) == 2
+    assert [word for word in ("opensesame", "letmein", "conventional") if word in everything] == []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from boyscout.changes.load import ChangeSet
@@ -11,9 +11,11 @@ from boyscout.languages import language_of
 from boyscout.records.cache import Cache
 from boyscout.syntax.loading import Prepare, outline_all
 from boyscout.syntax.outline import Outline, Unit
-from boyscout.values import Skipped, Unjudgeable, digest
+from boyscout.values import Skipped, Source, Unjudgeable, digest
 
 _UNITS_NAMED = 3
+
+Pair = tuple[Outline | None, Outline | None]
 
 
 class Scope(NamedTuple):
@@ -44,18 +46,7 @@ def _digests(edit: Edit) -> list[str]:
 
 def build_scope(changes: ChangeSet, cache: Cache, prepare: Prepare | None = None) -> Scope:
     found = outline_all((side for change in changes.changes for side in change if side), cache, prepare)
-    pairs: list[tuple[Outline | None, Outline | None]] = []
-    unread, lost = [], []
-    for change in changes.changes:
-        before, after = (found[side] if side else None for side in change)
-        if isinstance(after, Unjudgeable):
-            unread.append(Skipped(change.path, str(after), named=True))
-        elif isinstance(before, Unjudgeable) and after:
-            unread.append(Skipped(change.path, f"cannot be compared: its earlier version {before}", named=True))
-            before = after
-        if isinstance(before, Outline) and (isinstance(after, Unjudgeable) or change.path in changes.oversized):
-            lost.append(change.path)
-        pairs.append((_readable(before), _readable(after)))
+    pairs, unread, lost = _paired(changes, found)
     edits = tuple(match([pair for pair in pairs if any(pair)]))
     selected = [edit for edit in edits if edit.after and edit.path in changes.selected]
     judged = tuple(edit for edit in selected if edit.touched or changes.whole)
@@ -71,6 +62,25 @@ def build_scope(changes: ChangeSet, cache: Cache, prepare: Prepare | None = None
         tuple(path for path in lost if path in changes.selected or path in changes.oversized),
         changes.pages_digest,
     )
+
+
+def _paired(
+    changes: ChangeSet, found: Mapping[Source, Outline | Unjudgeable]
+) -> tuple[list[Pair], list[Skipped], list[str]]:
+    """Return the readable versions of each file, the files to name as unread, and those that were readable before."""
+    pairs: list[Pair] = []
+    unread, lost = [], []
+    for change in changes.changes:
+        before, after = (found[side] if side else None for side in change)
+        if isinstance(after, Unjudgeable):
+            unread.append(Skipped(change.path, str(after), named=True))
+        elif isinstance(before, Unjudgeable) and after:
+            unread.append(Skipped(change.path, f"cannot be compared: its earlier version {before}", named=True))
+            before = after
+        if isinstance(before, Outline) and (isinstance(after, Unjudgeable) or change.path in changes.oversized):
+            lost.append(change.path)
+        pairs.append((_readable(before), _readable(after)))
+    return pairs, unread, lost
 
 
 def _readable(outline: Outline | Unjudgeable | None) -> Outline | None:

@@ -7,7 +7,7 @@ from boyscout.languages import typescript
 from boyscout.languages.base import Conditions
 
 _SCRIPT_OR_COMMENT = (
-    rb"""(?ms)<!--.*?(?:-->|\Z)|^[ \t]*<script\b((?:[^>"']|"[^"]*"|'[^']*')*)(?<!/)>(.*?)(?:</script>|\Z)"""
+    rb"""(?ms)<!--.*?(?:-->|\Z)|^[ \t]*<script\b((?:[^<>"']|"[^"]*"|'[^']*')*)(?<!/)>(.*?)(?:</script>|\Z)"""
 )
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rewriting, Rule, Site
 from boyscout.rules.comments import Line, Remark, remarks_in
-from boyscout.syntax.nodes import descendants, first_row, last_row, text
+from boyscout.syntax.nodes import first_row, last_row, text
 from boyscout.syntax.reading import Reading
 from boyscout.syntax.splices import Splice
 from boyscout.values import Source, Unjudgeable, squeeze
@@ -155,7 +155,7 @@ def _code_lines(source: Source) -> list[str]:
 
 def _delete(editor: Editor, rows: range) -> Iterator[Splice]:
     """Delete comments of which git holds every line as code. Nothing that the author wrote is then lost."""
-    comments = [node for node in descendants(editor.root) if editor.syntax.role(node) == "comment"]
+    comments = editor.comments(editor.root)
     doomed = [node for node in comments if first_row(node) < rows.stop and last_row(node) >= rows.start]
     if not doomed or not editor.earlier or not all(map(editor.stands_alone, doomed)):
         return

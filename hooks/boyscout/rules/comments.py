@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout.languages import word_set
-from boyscout.rules.base import REPEATS, Example, Match, Rule
+from boyscout.rules.base import Example, Limits, Match, Rule
 from boyscout.syntax.nodes import first_row
 from boyscout.syntax.reading import Reading
 
@@ -176,11 +176,11 @@ RUNNING_COMMENTARY = Rule(
     why="They double the length of the function, and bury any comment that matters.",
     example=Example(
         "def ship(order):\n    # Pack the order\n    order.pack()\n    # Weigh the order\n    order.weigh()\n"
-        "    # Send the order\n    order.send()\n",
-        "def ship(order):\n    order.pack()\n    order.weigh()\n    order.send()\n",
+        "    # Label the order\n    order.label()\n    # Send the order\n    order.send()\n",
+        "def ship(order):\n    order.pack()\n    order.weigh()\n    order.label()\n    order.send()\n",
     ),
     find=_running_commentary,
     needs="comment",
-    limits=REPEATS,
-    weight=0.5,
+    limits=Limits("narrating_comments", 3, nit=2),
+    style=True,
 )

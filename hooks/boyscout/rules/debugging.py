@@ -15,15 +15,18 @@ from boyscout.syntax.reading import ACCESSORS, Reading
 from boyscout.syntax.tokens import QUOTE
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from boyscout.syntax.analysis import FileReading
 
 _LOGGERS = word_set("log logger logging slog console tracing")
+_SERIOUS_LEVELS = word_set("warn warning error exception critical fatal")
 _VERBOSE_LEVELS = word_set("debug trace verbose fine")
 _LONGEST_CALLEE = 7
 _CALLS_ITSELF_DEBUGGING = (
     r"f?\W{1,9}(?:(?:DEBUG|DBG)\b|[Dd]ebug[:\]]|(?i:(?:(?:got|reached|in|made it) )?here\W*\d?\W*$))"
 )
-_TRACES_A_CALL = r"(?i)f?\W*(?:(?:entering|exiting|leaving|inside|in) {0}\b|{0}(?:\(\))? (?:was )?called\b)"
+_TRACES_A_CALL = r"(?i)f?\W*(?:(?:entering|exiting|leaving|inside|in) {0}\b|{0}(?:\(\))? called(?: with\b|\W*$))"
 _DUMPS_A_VARIABLE = r"\{[\w.]+=\}"
 
 
@@ -64,8 +67,13 @@ def _debug_output(code: Reading) -> Iterator[Match]:
     for message in code.marks["string"]:
         if _is_for_debugging(code.text(message), name) and (position := code.position(message)):
             start = code.rows[code.row_of(position - 1)]
-            if is_logging(code, start) and not _can_be_turned_off(code, start):
+            is_report = not _SERIOUS_LEVELS.isdisjoint(code.tokens[start:position]) and not _is_labelled(code, message)
+            if not is_report and is_logging(code, start) and not _can_be_turned_off(code, start):
                 yield at_token(code, start)
+
+
+def _is_labelled(code: Reading, message: Node) -> bool:
+    return re.match(_CALLS_ITSELF_DEBUGGING, code.text(message)) is not None
 
 
 def _is_for_debugging(literal: str, function: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import TYPE_CHECKING
@@ -27,6 +28,9 @@ _EMPTY_VALUE = _NO_ANSWER | word_set(
     """0.0 new . < > set list dict tuple Map Set List ArrayList HashMap Collections Optional of empty emptyList emptyMap
     emptySet Empty String string"""
 )
+_NULLS = word_set("None null nil nullptr NULL undefined")
+_DESCRIBES_A_FAILURE = r"(?i)\b(?:none|null|nil|undefined|empty|fails?|failure|errors?|throws?|raises?|best.effort)\b"
+_LONGEST_CALLEE = 6
 _FAILED = word_set("false False - 1")
 _ERROR_NAMES = word_set("err error e rc ret errno status is_err <")
 _ON_PURPOSE = word_set("ignore ignored expected unused _")
@@ -103,9 +107,9 @@ def _in_handler(code: Reading, node: Node) -> Fate | None:
     if _only_throws_again(code, node, handler, caught):
         return Fate.THROWN_AGAIN
     if catches_everything(code, caught):
-        fate = _in_broad_handler(code, body, handler) or _in_logging_handler(code, body)
+        fate = _in_broad_handler(code, body, handler) or _in_logging_handler(code, node)
     else:
-        fate = Fate.SWALLOWED if _NOTHING.issuperset(handler) and not code.language.may_ignore_named_errors else None
+        fate = _in_narrow_handler(code, handler)
     is_deliberate = not _ON_PURPOSE.isdisjoint(caught) or (fate is Fate.HIDDEN and _tries_one_call(code, node))
     return Fate.IGNORED if fate and is_deliberate else fate
 
@@ -125,6 +129,10 @@ def _only_throws_again(code: Reading, node: Node, handler: list[str], caught: li
     return said in (["raise"], ["throw"]) and following not in ("catch", "else", "comment")
 
 
+def _in_narrow_handler(code: Reading, handler: list[str]) -> Fate | None:
+    return Fate.SWALLOWED if _NOTHING.issuperset(handler) and not code.language.may_ignore_named_errors else None
+
+
 def _in_broad_handler(code: Reading, body: Node | None, handler: list[str]) -> Fate | None:
     if body is None or _NOTHING.issuperset(handler):
         return Fate.SWALLOWED
@@ -140,16 +148,29 @@ def _in_broad_handler(code: Reading, body: Node | None, handler: list[str]) -> F
     return Fate.HIDDEN if returned and returned <= _NO_ANSWER else Fate.PRINTED
 
 
-def _in_logging_handler(code: Reading, body: Node | None) -> Fate | None:
+def _in_logging_handler(code: Reading, handler: Node) -> Fate | None:
     """Find a handler that only logs, and then answers with a value which a call that worked could also give."""
-    statements = code.syntax.statements(body)
+    statements = code.syntax.statements(code.syntax.body(handler))
     if len(statements) < 2 or not all(is_logging(code, code.position(each)) for each in statements[:-1]):
         return None
     answer = code.tokens_of(statements[-1], _LONGEST_HANDLER)
     if answer == ["return"] or not ("return" in answer or code.language.returns_last_value):
         return None
     is_default = all(token in _EMPTY_VALUE or "default" in words_of(token) for token in answer if token != QUOTE)
-    return Fate.LOGGED if is_default and _FAILED.isdisjoint(answer) else None
+    if not is_default or not _FAILED.isdisjoint(answer) or _is_foreseen(code, handler, statements[0], answer):
+        return None
+    return Fate.LOGGED
+
+
+def _is_foreseen(code: Reading, handler: Node, logging: Node, answer: list[str]) -> bool:
+    """Tell whether the default is part of the function's contract, by its comments or by a mild log level."""
+    for comment in code.comments:
+        is_heading = comment.start_byte < handler.start_byte and code.position(comment) <= code.body_start + 1
+        if "noqa" in code.text(comment) or (is_heading and re.search(_DESCRIBES_A_FAILURE, code.text(comment))):
+            return True
+    callee = {word for token in code.tokens_of(logging, _LONGEST_CALLEE) for word in words_of(token.lstrip(QUOTE))[:1]}
+    is_warning = not callee.isdisjoint(("warn", "warning")) and not _NULLS.isdisjoint(answer)
+    return is_warning or not callee.isdisjoint(("debug", "trace", "info"))
 
 
 def _in_callback(code: Reading, node: Node) -> Fate | None:

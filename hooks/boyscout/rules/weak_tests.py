@@ -10,7 +10,6 @@ from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rewriting, Rule, Site, at
 from boyscout.rules.errors import catches_everything, caught_by, is_explained
 from boyscout.syntax import test_files
-from boyscout.syntax.nodes import first_row
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:
@@ -18,6 +17,8 @@ if TYPE_CHECKING:
 
     from boyscout.syntax.analysis import FileReading
 
+_COMMENT = rb"(?m)(?:^|\s)(?://+|#|/?\*+) +\w"
+_LINES_ABOVE = 3
 _TRUE = word_set("true True")
 _FAILED_ASSERTIONS = word_set("AssertionError AssertionFailedError")
 _REPORTS_A_FAILURE = word_set("raise throw fail done reject exit skip")
@@ -55,13 +56,11 @@ def _marked(code: Reading, file: FileReading, pattern: str) -> Iterator[int]:
 
 
 def _skipped(code: Reading, file: FileReading) -> Iterator[Match]:
-    """A comment on the same line, on the line above or on the line below is taken for the reason."""
+    """A comment beside it, or just above or below, is taken for the reason."""
     for row in _marked(code, file, code.language.skips_test):
-        commented: set[int] = set()
-        for comment in code.comments:
-            if code.syntax.role(comment) == "comment":
-                commented.update(range(first_row(comment) - 1, comment.end_point[0] + 2))
-        if code.span.start + row not in commented:
+        line = code.span.start + row
+        around = b"\n".join(code.data.split(b"\n")[max(0, line - _LINES_ABOVE) : line + 2])
+        if not re.search(_COMMENT, around):
             yield Match(row, row)
 
 

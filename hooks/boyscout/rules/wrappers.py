@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at
 from boyscout.rules.classes import has_base
+from boyscout.rules.errors import catches_everything, caught_by
 from boyscout.rules.names import words_of
 from boyscout.rules.parameters import chosen_parameters
 from boyscout.rules.unused import is_chosen, is_private
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 
 _AROUND_A_CALL = word_set("{ } return = => . -> end await * ** ...")
-_VERSION_SUFFIXES = word_set("safe safely new fixed improved enhanced old legacy final copy robust")
+_VERSION_SUFFIXES = word_set("safe safely new fixed improved enhanced old legacy final copy robust wrapper helper")
 _VERSION_PREFIXES = word_set("safe safely improved enhanced robust")
 _SPREAD = r"[(,]\s*(\*\*?|\.\.\.)\w"
 _SHARE_OF_A_TWIN = 0.4
@@ -30,6 +31,7 @@ _KEPT_FOR_COMPATIBILITY = (
     r"(?i)backwards?[ -]compat|\b(?:kept|keep|retained|left)\b.{0,30}\bcompat|\bno longer (?:used|needed)"
     r"|\b(?:unused|ignored|not used)\b.{0,30}\b(?:compat|legacy)"
 )
+_PAST = r"(?i)backward|legacy|no longer|any ?more|\bold|existing call"
 _FITS_AN_INTERFACE = r"(?i)\b(?:interface|signature|protocol|api) compat|compat\w+ with\b"
 
 
@@ -102,16 +104,18 @@ def _original_of(code: Reading, file: FileReading) -> Reading | None:
 
 
 def _twin(code: Reading, file: FileReading) -> Iterator[Match]:
-    """A twin repeats much of its original, or calls it inside a handler. A name alone is no evidence."""
+    """A twin repeats much of its original, or only wraps it. A name alone is no evidence."""
     original = _original_of(code, file) if is_chosen(code) else None
     if not original or not code.span.function:
         return
     name = original.span.name.rpartition(".")[2]
-    guards_it = name in code.vocabulary and code.marks["catch"]
-    if "safe" in _spelling(code) and not code.marks["catch"] and not code.marks["if"]:
+    handlers = code.marks["catch"]
+    # Libraries offer `safe_load` beside `load` on purpose. An afterthought gives itself away by catching everything.
+    if _spelling(code)[1] == "safe" and not any(catches_everything(code, caught_by(code, each)) for each in handlers):
         return
+    wraps_it = code.once(_forwards_to) == name or (handlers and name in code.vocabulary)
     own, theirs = (set(pairwise(each.tokens[each.body_start :])) for each in (code, original))
-    if guards_it or len(own & theirs) >= _SHARE_OF_A_TWIN * max(len(theirs), _SMALLEST_TWIN):
+    if wraps_it or len(own & theirs) >= _SHARE_OF_A_TWIN * max(len(theirs), _SMALLEST_TWIN):
         yield at(code, code.span.function, name)
 
 
@@ -124,7 +128,7 @@ def _pass_through(code: Reading, file: FileReading) -> Iterator[Match]:
     if not neighbour or neighbour.span.name == code.span.name or target.startswith("_") or is_private(neighbour, file):
         return
     is_deprecated = any("deprecated" in code.text(comment).lower() for comment in code.comments)
-    if not is_deprecated and not list(_needless_split(code, file)):
+    if not is_deprecated and not _original_of(code, file) and not list(_needless_split(code, file)):
         yield at(code, code.span.function, target)
 
 
@@ -156,7 +160,9 @@ def _excuses(code: Reading) -> list[tuple[int, str]]:
     found = []
     for comment in code.comments:
         for row, line in enumerate(code.text(comment).split("\n"), first_row(comment)):
-            if re.search(_KEPT_FOR_COMPATIBILITY, line) and not re.search(_FITS_AN_INTERFACE, line):
+            # A method that speaks of compatibility alone may be standing in for that of another class.
+            must_fit = re.search(_FITS_AN_INTERFACE, line) or (code.span.owner and not re.search(_PAST, line))
+            if re.search(_KEPT_FOR_COMPATIBILITY, line) and not must_fit:
                 found.append((row, line))
     return found
 
@@ -209,7 +215,7 @@ PASS_THROUGH = Rule(
     ),
     find=_pass_through,
     needs="function",
-    style=True,
+    weight=0,
 )
 
 TWIN_FUNCTION = Rule(

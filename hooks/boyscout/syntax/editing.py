@@ -96,10 +96,13 @@ class Editor:
         return parts
 
     def statements(self, branch: Node | None) -> list[Node]:
-        return [node for node in self.contents(branch) if self.syntax.role(node) != "comment"]
+        return [node for node in self.contents(branch) if not self.is_comment(node)]
+
+    def is_comment(self, node: Node) -> bool:
+        return self.syntax.role(node) == "comment"
 
     def comments(self, node: Node) -> list[Node]:
-        return [inner for inner in descendants(node) if self.syntax.role(inner) == "comment"]
+        return [inner for inner in descendants(node) if self.is_comment(inner)]
 
     def only_if(self, branch: Node | None) -> Node | None:
         """Return the `if` that is all a branch holds."""
@@ -113,7 +116,7 @@ class Editor:
         """Return the statement that an `if` is, if it stands among others and is neither a value nor a bare branch."""
         statement = node.parent if node.parent and node.parent.type == "expression_statement" else node
         holder, previous = statement.parent, statement.prev_named_sibling
-        while previous and self.syntax.role(previous) == "comment":
+        while previous and self.is_comment(previous):
             previous = previous.prev_named_sibling
         is_listed = holder == self.root or self.syntax.role(holder) in ("block", "case")
         return statement if is_listed and self.syntax.role(previous) != "annotation" else None

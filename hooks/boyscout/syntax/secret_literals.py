@@ -25,6 +25,7 @@ _ASSIGNMENTS = frozenset(("=", ":=", ":", "=>", "||=", "??=", "?=", "+=", ".=", 
 _COMPARISONS = frozenset(("==", "===", "!=", "!==", "is"))
 _FALLBACKS = ("||", "??", "or", "?:")
 _TYPE_ARGUMENTS = ("type_arguments", "type_argument_list", "template_argument_list")
+_FLAT_LISTS = ("token_tree", "jsx_opening_element", "jsx_self_closing_element", "ERROR")
 _NEUTRAL_NAMES = r"(?:default|fallback|initial)(?:_?value)?|val(?:ue)?"
 _LOOKUPS = (
     r"(?:^|_)(?:get(?!_bytes)|getenv|env|var|fetch|read|load|lookup|find|pop|input|prompt|getpass|require|open)(?:_|$)"
@@ -179,15 +180,9 @@ class _Search:
             return [(part, _NOWHERE if part == condition else sink) for part in parts]
         if role == "case" or node.type in ("when_entry", "switch_expression_arm", "match_conditional_expression"):
             return [*((part, _NOWHERE) for part in parts[:-1]), (parts[-1], sink)]
-        if role == "collection" and len(parts) == 2 and self.syntax.role(node.parent) == "collection":
-            return self._sequence(node, sink, Suspicion.PASSWORD)
-        if role == "collection" or node.type in (
-            "token_tree",
-            "jsx_opening_element",
-            "jsx_self_closing_element",
-            "ERROR",
-        ):
-            return self._sequence(node, sink, Suspicion.RELATED)
+        if self._is_collection(node) or node.type in _FLAT_LISTS:
+            is_pair = len(parts) == 2 and self._is_collection(node) and self._is_collection(node.parent)
+            return self._sequence(node, sink, Suspicion.PASSWORD if is_pair else Suspicion.RELATED)
         if arguments := self._arguments_of(parts):
             return self._call(node, arguments, sink)
         if flows := self._binding(node, sink):
@@ -266,7 +261,7 @@ class _Search:
         if _is_neutral(self._name(left[-1])) and sink.suspicion:
             return [(part, sink) for part in right]
         named = max(self._sink(_declared_name(part)) for part in (*left, *targets))
-        if self.syntax.role(right[-1]) in ("string", "name") and self.syntax.role(node.parent) != "collection":
+        if self.syntax.role(right[-1]) in ("string", "name") and not self._is_collection(node.parent):
             named = max(named, self._alias(_declared_name(field(node, "name", "left", "declarator") or left[0])))
         return [(part, max(named, sink.at_most(Suspicion.RELATED))) for part in right]
 
@@ -307,7 +302,7 @@ class _Search:
         return max(keys, default=_NOWHERE).at_most(Suspicion.RELATED)
 
     def _may_hold_literal(self, node: Node) -> bool:
-        return node.named_child_count > 0 or self.syntax.role(node) == "string"
+        return node.named_child_count > 0 or self._is_string(node)
 
     def _passed(self, callee: str, arguments: Node, sink: Sink) -> list[Flow]:
         words = words_of(callee)
@@ -345,13 +340,13 @@ class _Search:
 
     def _key(self, item: Node) -> Sink:
         """A string, a symbol or a constant names what follows it. A variable only stands near it."""
-        while item.named_child_count and self.syntax.role(item) != "string" and not _is_access(item):
+        while item.named_child_count and not self._is_string(item) and not _is_access(item):
             arguments = self._arguments_of(item.named_children)
             receivers = _receivers(item.named_children[:-1]) if arguments and not arguments.named_child_count else []
             item = (receivers or item.named_children)[-1]
         name = self._name(item)
         sink = Sink(suspicion_of(name), name)
-        if self.syntax.role(item) == "string" or name.isupper() or name.startswith(":"):
+        if self._is_string(item) or name.isupper() or name.startswith(":"):
             return sink
         return sink.at_most(Suspicion.RELATED)
 
@@ -365,14 +360,20 @@ class _Search:
 
     def _name(self, node: Node) -> str:
         """Return the last name in an expression: `b` for `a.b`, `a["b"]` and `a.b()`."""
-        while self.syntax.role(node) != "string":
+        while not self._is_string(node):
             parts = [part for part in node.named_children if not self._says_nothing(part)]
             if not parts:
                 break
             node = parts[-1]
-        start, end = self._content(node) if self.syntax.role(node) == "string" else node.byte_range
+        start, end = self._content(node) if self._is_string(node) else node.byte_range
         name = self.data[start:end].decode(errors="replace") if end - start <= _LONGEST_NAME else ""
         return "" if " " in name else name
+
+    def _is_string(self, node: Node) -> bool:
+        return self.syntax.role(node) == "string"
+
+    def _is_collection(self, node: Node | None) -> bool:
+        return self.syntax.role(node) == "collection"
 
     def _says_nothing(self, node: Node) -> bool:
         return self.syntax.role(node) in ("arguments", "comment") or node.type in _TYPE_ARGUMENTS
