@@ -51,6 +51,10 @@ class TestWriter:
         self._requests = 0
         self.files: dict[str, bytes] = {}
 
+    @property
+    def is_busy(self) -> bool:
+        return not all(future.done() for future in self._waiting)
+
     def ask(self, branches: Sequence[Branch], problem: str = "") -> None:
         """Ask for tests of those branches that no request is under way for, and return at once."""
         asked = set().union(*self._waiting.values())

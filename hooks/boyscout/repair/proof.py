@@ -11,7 +11,7 @@ from boyscout.repair import probes
 from boyscout.repair.coverage import Branch, Version, branches_of
 from boyscout.repair.guards import Revision, code
 from boyscout.repair.sandbox import suites
-from boyscout.repair.sandbox.reporting import Selection
+from boyscout.repair.sandbox.reporting import Selection, is_command
 from boyscout.repair.task import Draft, Files, Rejected, Task
 from boyscout.repair.testmap import TestMap, described
 from boyscout.session import RunContext
@@ -47,12 +47,14 @@ class Prover:
 
     def start(self, task: Task) -> None:
         """Learn what the tests cover, and ask for those that the checklist is likely to need."""
+        left = self._budget.remaining()
         self._tests.start()
         gaps = self._tests.untaken(self._likely_branches(task))
         if gaps and self._writer:
             self._writer.ask(gaps[:_BRANCHES_ASKED_EARLY])
-        seconds = self._tests.seconds_for_likely_tests
-        self._tests.search_further(seconds if gaps else min(seconds, _SECONDS_FOR_OTHER_TESTS))
+        # More tests notice more, but a refactor that is ready should not wait for them.
+        if left - self._budget.remaining() < self._tests.seconds_for_likely_tests:
+            self._tests.search_further(min(self._tests.seconds_for_likely_tests, _SECONDS_FOR_OTHER_TESTS))
 
     def prove(self, files: Files, revision: Revision) -> Draft:
         """Raises Rejected if a test fails. A patch that the tests cannot vouch for comes back as unproved."""
@@ -60,10 +62,13 @@ class Prover:
         needed = self._rewritten(after, revision.interface)
         if self._writer:
             self._writer.ask(self._tests.untaken(needed))
-        written, tests = self._require_green(files, needed, revision)
+        written, tests = self._require_green(files, self._chosen(needed), revision)
         try:
             if self._tests.untaken(needed) and self._fill_gaps(needed):
-                written, tests = self._require_green(files, needed, revision)
+                # A command that runs whole keeps its name when it gains tests.
+                more = [test for test in self._chosen(needed) if test not in tests or is_command(test)]
+                written, more = self._require_green(files, more, revision)
+                tests = list(dict.fromkeys([*tests, *more]))
             missing = self._tests.untaken(needed) or self._new_and_untaken(files, written, after, tests)
             unproved = self._gaps(missing) or self._objection(after, tests)
         except (Exhausted, ModelFailure) as error:
@@ -108,8 +113,10 @@ class Prover:
         if not {branch.probe for branch in missing}.issubset(self._tests.planted):
             return False
         if self._writer:
+            if self._writer.is_busy:
+                self._tests.search_further(self._tests.seconds_for_likely_tests)
             self._writer.collect(needed)
-        if self._tests.untaken(needed):
+        else:
             share = self._budget.remaining() * _SHARE_FOR_A_LAST_SEARCH
             self._tests.search_further(min(share, _MOST_SECONDS_FOR_A_LAST_SEARCH))
         return self._tests.untaken(needed) != missing
@@ -129,10 +136,10 @@ class Prover:
                 seconds -= results[test].seconds
         return chosen
 
-    def _require_green(self, files: Files, needed: Sequence[Branch], revision: Revision) -> tuple[Files, list[str]]:
+    def _require_green(self, files: Files, chosen: Sequence[str], revision: Revision) -> tuple[Files, list[str]]:
         """Return the files of characterisation tests that go with the patch, and the tests that passed."""
         written = self._writer.adapted(revision) if self._writer else {}
-        tests = self._passing(files, written, self._chosen(needed))
+        tests = self._passing(files, written, chosen)
         sources = {path: data for path, data in files.items() if not has_test_path(path)}
         if sources and sources != files and not revision.interface:
             # Tests that were rearranged along with the code cannot vouch for it.
@@ -152,7 +159,7 @@ class Prover:
             failures = [failure for failure in failures if failure.test not in self._tests.left_out]
         if failures:
             quoted = "\n".join(map(described, failures[:_FAILURES_QUOTED]))
-            output = suites.ending(report.finished) if failures[0].test.startswith("`") else ""
+            output = suites.ending(report.finished) if is_command(failures[0].test) else ""
             raise Rejected(f"the tests fail after it: {quoted}\n{output}".strip())
         absent = [test for test in tests if test not in report.results and test.partition("::")[0] not in files]
         if absent or not report.results:
@@ -207,7 +214,7 @@ class Prover:
         for path in edited:
             if not (known[path].probes or has_test_path(path)):
                 return f"{path} has no function that a test could run"
-        commands = [test for test in tests if test.startswith("`")]
+        commands = [test for test in tests if is_command(test)]
         if edited and commands and not self._tests.run({edited[0]: _UNPARSABLE}, Selection(())).finished.code:
             return f"{commands[0]} passes even when {edited[0]} is broken"
         return ""

@@ -13,7 +13,7 @@ from boyscout.repair import probes
 from boyscout.repair.coverage import Branch, Version
 from boyscout.repair.guards.code import code_of
 from boyscout.repair.probes import Probe
-from boyscout.repair.sandbox.reporting import Selection, TestResult, from_root, short_name
+from boyscout.repair.sandbox.reporting import Selection, TestResult, from_root, is_command, short_name
 from boyscout.repair.sandbox.scratch import Scratch
 from boyscout.repair.sandbox.suites import Report, Suite
 from boyscout.repair.task import Files, Rejected, Stopped, Task
@@ -86,7 +86,7 @@ class TestMap:
             # The runner did not take our options, or the project's tests are not where we looked.
             self.suite = self.suite.as_a_whole()
             report = self._search(Selection(()), allowed)
-        if any(test.startswith("`") and result.passed is None for test, result in report.results.items()):
+        if any(is_command(test) and result.passed is None for test, result in report.results.items()):
             # The margin must outlast the next run's jitter.
             self._cache.put(key, 2 * allowed)
             raise _too_slow(allowed)
@@ -181,7 +181,7 @@ class TestMap:
     def _reaching(self, failures: Sequence[TestResult], hits: Hits) -> list[str]:
         """Return the failed tests that ran the code. A command that runs as a whole is taken to."""
         tests = [failure.test for failure in failures]
-        reaching = [test for test in tests if test in hits or test.startswith("`")]
+        reaching = [test for test in tests if test in hits or is_command(test)]
         unknown = [test for test in tests if test not in reaching]
         if unknown and "" in hits and not self.suite.picks_tests:
             reaching += self._first_to_reach(unknown)

@@ -67,6 +67,11 @@ class Reporter:
         return self.results_file.read_text(encoding="utf-8", errors="replace") if self.results_file.exists() else ""
 
 
+def is_command(test: str) -> bool:
+    """A command that runs whole counts as one test, whose name is its line in backticks."""
+    return test.startswith("`")
+
+
 def short_name(test: str) -> str:
     return test.removesuffix("::").removeprefix(".::")
 
