@@ -116,3 +116,12 @@ def test_written_tests_follow_a_function_to_its_new_name(shop, model):
     report = shop.stage({"shop.py": CLUMSY, "test_shop.py": ""}).check(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     assert report["verdict"] == "restored", report["repair"]
     assert "shop.twice(4) == 8" in shop.project.read("test_new.py")
+
+
+@pytest.mark.parametrize(("dropped", "verdict"), [("token", "restored"), ("spare", "drop")])
+def test_an_older_function_may_lose_only_a_parameter_that_the_change_left_unused(shop, dropped, verdict):
+    heading = "def total(prices, member, token=0, spare=0):"
+    old, new = (text.replace("def total(prices, member):", heading) for text in (CLEAN, SLOPPY))
+    shop.configure(f"mend(); edit(', {dropped}=0', '')")
+    shop.project.commit({"shop.py": old.replace("sum(prices)", "sum(prices, token)")})
+    assert shop.stage({"shop.py": new}).check()["verdict"] == verdict

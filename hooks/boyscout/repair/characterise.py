@@ -114,7 +114,7 @@ class TestWriter:
         """Keep the file if it passes on the untouched code, and takes a branch that is needed."""
         files = {**self.files, source.path: source.data}
         report, hits = self._tests.run_probed(files, self._tests.planted, Selection([source.path]))
-        failures = [failure for failure in report.failures if failure.test not in self._tests.left_out]
+        failures = self._tests.new_failures(report)
         if failures and may_prune:
             self._adopt(self._without(source, failures), missing, may_prune=False)
         elif failures or not report.results:

@@ -152,11 +152,11 @@ class Prover:
         report = self._tests.run({**written, **files}, selection, seconds + self._tests.seconds_for_likely_tests)
         if report.finished.code is None:
             raise Rejected("the tests hang after it")
-        failures = [failure for failure in report.failures if failure.test not in self._tests.left_out]
+        failures = self._tests.new_failures(report)
         if failures and self._tests.suite.picks_tests:
             # A test may depend on another that is no longer run before it.
             self._tests.leave_out(self._tests.run(self.written, selection).failures)
-            failures = [failure for failure in failures if failure.test not in self._tests.left_out]
+            failures = self._tests.new_failures(report)
         if failures:
             quoted = "\n".join(map(described, failures[:_FAILURES_QUOTED]))
             output = suites.ending(report.finished) if is_command(failures[0].test) else ""

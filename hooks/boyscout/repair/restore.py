@@ -9,6 +9,7 @@ from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope, build_scope
 from boyscout.gate import Decision
 from boyscout.repair.guards.code import Code, code_of
+from boyscout.repair.guards.definitions import loose_parameters
 from boyscout.repair.loop import Outcome
 from boyscout.repair.refactoring import refactor
 from boyscout.repair.sandbox.scratch import Snapshot
@@ -37,7 +38,8 @@ def restore(context: RunContext, changes: ChangeSet, decision: Decision, items: 
 def _restore_code(context: RunContext, changes: ChangeSet, decision: Decision, items: tuple[Issue, ...]) -> Outcome:
     scope = decision.scope
     unsettled = [name for edit in scope.judged for name in _brought(edit)]
-    view = _editable(scope, items, unsettled)
+    loose = _loose_parameters(scope, items)
+    view = _editable(scope, items, [*unsettled, *loose])
     judge, related = context.gate.model, sorted({place for item in items for place in item.related})
     task = Task(
         "restore",
@@ -47,6 +49,7 @@ def _restore_code(context: RunContext, changes: ChangeSet, decision: Decision, i
         findings=decision.result.findings,
         context=tuple(judge.excerpts(scope, related)) if judge else (),
         unsettled=tuple(unsettled),
+        loose_parameters=loose,
         touched_tests=tuple(touched_tests(scope)),
         earlier={edit.path: edit.before.source for edit in scope.judged if edit.before},
     )
@@ -83,6 +86,16 @@ def _brought(edit: Edit) -> list[str]:
 
 def _own_names(code: Code) -> tuple[str, ...]:
     return (code.unit.name,) if code.unit.kind in ("function", "class") else code.defines
+
+
+def _loose_parameters(scope: Scope, items: Sequence[Issue]) -> dict[str, tuple[str, ...]]:
+    listed = {(item.path, item.unit) for item in items}
+    found = {}
+    for edit in scope.judged:
+        if edit.before and edit.after and edit.before.language:
+            loose = loose_parameters(edit.before, edit.after)
+            found.update({name: loose[name] for name in loose if (edit.path, name) in listed})
+    return found
 
 
 def _editable(scope: Scope, items: Sequence[Issue], unsettled: Sequence[str]) -> tuple[Excerpt, ...]:

@@ -38,6 +38,8 @@ class Task(NamedTuple):
     """Why its last proposal was undone."""
     unsettled: tuple[str, ...] = ()
     """The names that the change brought. Nobody relies on those yet, so they and their parameters may change."""
+    loose_parameters: Mapping[str, tuple[str, ...]] = {}
+    """Of older functions, the parameters that the change added or left unused, and that may go again."""
     touched_tests: tuple[str, ...] = ()
     """The tests that the change added or edited, each as `path::name`."""
     earlier: Mapping[str, Source] = {}

@@ -61,6 +61,10 @@ class TestMap:
     def left_out(self) -> list[str]:
         return [test for test, result in self.results.items() if result.passed is False]
 
+    def new_failures(self, report: Report) -> list[TestResult]:
+        known = set(self.left_out)
+        return [failure for failure in report.failures if failure.test not in known]
+
     def untaken(self, branches: Iterable[Branch]) -> list[Branch]:
         taken = set().union(*self.taken.values())
         return [branch for branch in branches if branch not in taken]

@@ -52,7 +52,7 @@ def kept(before: Sequence[Outline], after: Sequence[Outline], scratch: Scratch, 
             _constants_kept(outline, by_path[outline.path], unsettled)
             _bodies_kept(outline, by_path[outline.path])
             _nothing_redefined(outline, by_path[outline.path])
-            _signatures_kept(outline, by_path[outline.path], unsettled)
+            _signatures_kept(outline, by_path[outline.path], task)
 
 
 def changed_names(before: Sequence[Outline], after: Sequence[Outline]) -> set[str]:
@@ -65,7 +65,7 @@ def changed_names(before: Sequence[Outline], after: Sequence[Outline]) -> set[st
         if outline.language:
             constants |= _constants(outline)
             changed += [unit for unit in outline.units if unit.kind in _DEFINITIONS and unit.name not in defined]
-            changed += _with_other_parameters(outline, by_path[outline.path]) if outline.path in by_path else []
+            changed += _with_other_parameters(outline, by_path[outline.path], {}) if outline.path in by_path else []
     for outline in after:
         constants -= {name for code in code_of(outline) for name in code.defines}
     return constants.union(map(_called_name, changed))
@@ -83,7 +83,7 @@ def _called_name(unit: Unit) -> str:
 
 def _callers_in_scope(changed: set[str], scratch: Scratch, task: Task) -> None:
     in_scope = {excerpt.path for excerpt in task.view}
-    unsettled = {name.rpartition(".")[2] for name in task.unsettled}
+    unsettled = {name.rpartition(".")[2] for name in (*task.unsettled, *task.loose_parameters)}
     for name in sorted(changed & unsettled):
         if others := [path for path in scratch.mentioning(name) if language_of(path) and path not in in_scope]:
             raise Rejected(f"it changes the name or the parameters of {name}, which {others[0]} may use")
@@ -199,18 +199,39 @@ def _owner(unit: Unit) -> str:
     return "" if unit.name.startswith("(") else unit.name
 
 
-def _signatures_kept(before: Outline, after: Outline, unsettled: Sequence[str]) -> None:
-    for unit in _with_other_parameters(before, after):
-        if not (before.is_test or _is_free(before, unit, unsettled)):
+def loose_parameters(earlier: Outline, outline: Outline) -> dict[str, tuple[str, ...]]:
+    """Return the parameters that a change added to older functions, or that it left them with no use for."""
+    used_before = {unit.name: _uses(node) for unit, node in function_nodes(earlier.source).items()}
+    found = {}
+    for unit, function in function_nodes(outline.source).items():
+        if (old := used_before.get(unit.name)) is not None:
+            loose = [
+                name for name, is_used in _uses(function).items() if name not in old or (old[name] and not is_used)
+            ]
+            found[unit.name] = tuple(loose)
+    return {name: loose for name, loose in found.items() if loose}
+
+
+def _uses(function: Node) -> dict[str, bool]:
+    """Return each parameter, and whether the function mentions it again."""
+    mentions = Counter(text(node) for node in descendants(function) if not node.child_count)
+    return {name: mentions[name] > 1 for name in _names(_parameters(function))}
+
+
+def _signatures_kept(before: Outline, after: Outline, task: Task) -> None:
+    for unit in _with_other_parameters(before, after, task.loose_parameters):
+        if not (before.is_test or _is_free(before, unit, task.unsettled)):
             raise Rejected(f"it changes the parameters of {unit.name} in {before.path}, which is public")
 
 
-def _with_other_parameters(before: Outline, after: Outline) -> list[Unit]:
+def _with_other_parameters(before: Outline, after: Outline, loose: Mapping[str, Sequence[str]]) -> list[Unit]:
     by_name, later = before.language in _CALLS_BY_NAME, function_nodes(after.source)
     changed = []
     for unit, function in function_nodes(before.source).items():
         heirs = [_parameters(node) for other, node in later.items() if other.name == unit.name]
-        if heirs and not any(_serves(_parameters(function), heir, by_name) for heir in heirs):
+        dropped = set(loose.get(unit.name, ())).difference(*map(_names, heirs))
+        needed = [parameter for parameter in _parameters(function) if _names([parameter])[0] not in dropped]
+        if heirs and not any(_serves(needed, heir, by_name) for heir in heirs):
             changed.append(unit)
     return changed
 
