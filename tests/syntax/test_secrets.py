@@ -77,6 +77,7 @@ FORMS = [
     ("rs", 'map.insert("password".to_string(), "§".to_string());'),
     ("java", '@Value("${db.password:§}") String word;'),
     ("py", 'connect("user=app password=§ dbname=shop")'),
+    ("py", 'set_password("§")\nlogin_as("admin", "§")'),
     ("swift", 'let password = environment["DB"] ?? "§"'),
     ("lua", 'local password = os.getenv("DB") or "§"'),
     ("md", 'Log in with `client.setPassword("§")`.'),

@@ -92,7 +92,8 @@ def _partly_read(judged: tuple[Edit, ...], whole: bool) -> Iterator[Skipped]:
         if edit.after and (units := edit.after.unread(edit.after.units if whole else edit.touched)):
             named = ", ".join(map(_described, units[:_UNITS_NAMED]))
             more = f" and {len(units) - _UNITS_NAMED} more" if len(units) > _UNITS_NAMED else ""
-            yield Skipped(edit.path, f"does not parse in {named}{more}; the rest was judged", named=True)
+            cause = " as UTF-8, which it is not," if "\ufffd" in edit.after.text_of(units[0]) else ""
+            yield Skipped(edit.path, f"does not parse{cause} in {named}{more}; the rest was judged", named=True)
 
 
 def _described(unit: Unit) -> str:
@@ -101,11 +102,12 @@ def _described(unit: Unit) -> str:
 
 
 def _stopped_parsing(edit: Edit) -> bool:
-    """Tell whether a change brought code that cannot be read, into a file where the grammar is to be believed."""
+    """Tell whether a change brought a real syntax error, as opposed to valid code that defeats the grammar."""
     language = language_of(edit.path)
-    if not edit.before or not edit.after or not language or language.lenient:
+    if not edit.before or not edit.after or not language or not language.is_invalid:
         return False
-    return len(edit.after.unread(edit.touched)) > len(edit.before.unread(edit.gone))
+    has_more_unread = len(edit.after.unread(edit.touched)) > len(edit.before.unread(edit.gone))
+    return has_more_unread and language.is_invalid(edit.after.source.text)
 
 
 def _idle(selected: list[Edit], judged: tuple[Edit, ...]) -> list[Skipped]:

@@ -129,8 +129,8 @@ class Language:
     """Each is `module:function`. A file that the first cannot parse is tried with the next."""
     giveaways: tuple[bytes, ...] = ()
     """What shows that the last grammar should be tried first, since the first would misread the file without error."""
-    lenient: bool = False
-    """Whether valid code often defeats the grammar, so that a function which stops parsing does not fail CI."""
+    is_invalid: Callable[[str], bool] | None = None
+    """Asks the language's own parser. Without it, an error in balanced brackets is put down to the grammar."""
     extract_code: Callable[[bytes], bytes] | None = None
     """Where code is embedded in markup: returns the file with spaces in place of the markup."""
     roles: Mapping[str, str]

@@ -48,7 +48,6 @@ LANGUAGE = Language(
     wrappers=word_set("template_declaration"),
     holders=word_set("preproc_if preproc_ifdef preproc_else preproc_elif preproc_elifdef ERROR"),
     casing="",
-    lenient=True,
     giveaways=(b"\nnamespace ", b"\nclass "),
     with_destructors=(".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx"),
     headers=(".h", ".hh", ".hpp", ".hxx"),

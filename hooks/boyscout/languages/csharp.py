@@ -39,7 +39,6 @@ LANGUAGE = Language(
     wrappers=word_set("global_statement"),
     holders=word_set("preproc_if preproc_else"),
     casing="camel",
-    lenient=True,
     exits=word_set("return throw break continue"),
     receivers=word_set("this"),
     bases=word_set("base_list"),

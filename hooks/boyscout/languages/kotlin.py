@@ -38,7 +38,6 @@ LANGUAGE = Language(
     wrappers=word_set("call_expression annotated_lambda"),
     suites=word_set("describe context"),
     casing="camel",
-    lenient=True,
     returns_last_value=True,
     exits=word_set("return throw break continue"),
     receivers=word_set("this"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import TYPE_CHECKING
 
 from boyscout.languages.base import Conditions, Effects, Language, Phrases, Probes, word_set
@@ -13,6 +14,18 @@ if TYPE_CHECKING:
 def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
     # A subclass or a framework may call a method whose name starts with an underscore.
     return not is_member and name.startswith("_") and not name.startswith("__")
+
+
+def _is_invalid(text: str) -> bool:
+    import ast
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return True
+    return False
 
 
 def _imported_names(statement: Node) -> list[Node]:
@@ -32,6 +45,7 @@ LANGUAGE = Language(
     conditions=Conditions(" and ", "not ", "el", opposites=(("is", "is not"), ("in", "not in"))),
     skips_test=r"""@(?:pytest\.mark\.|unittest\.)?(?:skip|xfail)(?:\((?:reason=)?(?:""|'')?\))?(?=\s)|"""
     r"pytest\.skip\(\)",
+    is_invalid=_is_invalid,
     grammars=("python:language",),
     roles={
         "function": "function_definition",

@@ -41,7 +41,6 @@ LANGUAGE = Language(
         "declare": "let_declaration static_item",
     },
     casing="snake",
-    lenient=True,
     exits=word_set("return break continue"),
     receivers=word_set("self"),
     constructors=word_set("new"),

@@ -9,5 +9,4 @@ LANGUAGE = replace(
     name="typescript",
     suffixes=(".ts", ".mts", ".cts"),
     grammars=("typescript:language_typescript",),
-    lenient=True,
 )

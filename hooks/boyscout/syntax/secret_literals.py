@@ -31,7 +31,7 @@ _LOOKUPS = (
     r"(?:^|_)(?:get(?!_bytes)|getenv|env|var|fetch|read|load|lookup|find|pop|input|prompt|getpass|require|open)(?:_|$)"
 )
 _TEXT_OPERATIONS = r"[lr]?(?:split|strip|partition)|replace|(?:starts|ends)_?with"
-_COMPARING_CALLS = r"(?:^|_)(?:equals?|eq|compare|strn?cmp|strn?cpy|to_be)(?:_|$)"
+_COMPARING_CALLS = r"(?:^|_)(?:equals?|eq|compare|strn?cmp|strn?cpy|called_(?:once_)?with)(?:_|$)"
 _CALLS_THAT_TAKE_SECRETS = f"(?:^|_)(?:{'|'.join(CALLS_THAT_TAKE_SECRETS)})(?:_|$)"
 _QUOTED = (
     rb"""(?s)(?:\w{0,2}R"\w*\(|[\w@$]{0,3}\#*(?:"{3}|'{3}|["'`])|%[qQ]?\W)(.*?)(?:\)\w*"|"{3}|'{3}|\W)\#*(?:u8|s)?"""

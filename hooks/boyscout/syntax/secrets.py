@@ -11,6 +11,7 @@ from boyscout.redact import HINTS, MASK, mask, mask_diff
 from boyscout.values import Source
 
 _FILES_REMEMBERED = 256
+_LONG_LITERAL = rb"""(?<=["'`])[^"'`\n]{7,200}(?=["'`])"""
 _MAYBE_RANDOM = r"[A-Za-z0-9+/]{16}|(?=\S{0,9}\d)[\w!@#$%^&*?~+/=-]{8}"
 # A shorter or plainer secret, such as "admin", is masked only in quotes, since prose uses the same word.
 _DISTINCTIVE = r"(?=.*[^A-Za-z]).{6,}|.{12,}"
@@ -64,12 +65,19 @@ def _spans(source: Source) -> list[tuple[int, int]]:
     from boyscout.syntax.secret_literals import in_file
 
     merged: list[tuple[int, int]] = []
-    for start, end in sorted(in_file(source)):
+    for start, end in sorted(_with_repeats(source.text.encode(), in_file(source))):
         if merged and start <= merged[-1][1]:
             merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
         else:
             merged.append((start, end))
     return merged
+
+
+def _with_repeats(data: bytes, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Add the other literals of a file that spell one of its secrets."""
+    secrets = {data[start:end] for start, end in spans}
+    literals = re.finditer(_LONG_LITERAL, data) if secrets else ()
+    return spans + [literal.span() for literal in literals if literal[0] in secrets]
 
 
 def _without(data: bytes, spans: list[tuple[int, int]]) -> str:
