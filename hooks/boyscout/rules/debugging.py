@@ -83,14 +83,12 @@ def _is_for_debugging(literal: str, function: str) -> bool:
 
 
 def _can_be_turned_off(code: Reading, start: int) -> bool:
-    """Look for a verbose log level in the call, and for a debugging switch anywhere in its function."""
-    callee = code.tokens[start : start + _LONGEST_CALLEE]
-    for index, token in enumerate(code.tokens):
-        if token[0] == QUOTE or _VERBOSE_LEVELS.isdisjoint(words_of(token)):
-            continue
-        if token in callee or index not in code.called or index < code.body_start:
-            return True
-    return False
+    """Look for a verbose log level in the call, and for a debugging switch in the function's name or conditions."""
+    names = [code.span.name, *code.tokens[start : start + _LONGEST_CALLEE]]
+    for chain in code.chains:
+        # A switch may be a key, as in `env["DEBUG"]`.
+        names += [token.lstrip(QUOTE) for arm in chain.arms for token in code.tokens_of(arm.condition)]
+    return any(not name.startswith(QUOTE) and not _VERBOSE_LEVELS.isdisjoint(words_of(name)) for name in names)
 
 
 DEBUG_LEFTOVER = Rule(

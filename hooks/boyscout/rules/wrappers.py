@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at
 from boyscout.rules.classes import has_base
-from boyscout.rules.errors import catches_everything, caught_by
 from boyscout.rules.names import words_of
 from boyscout.rules.parameters import chosen_parameters
 from boyscout.rules.unused import is_chosen, is_private
@@ -23,7 +22,8 @@ if TYPE_CHECKING:
 
 _AROUND_A_CALL = word_set("{ } return = => . -> end await * ** ...")
 _VERSION_SUFFIXES = word_set("safe safely new fixed improved enhanced old legacy final copy robust wrapper helper")
-_VERSION_PREFIXES = word_set("safe safely improved enhanced robust")
+# Libraries offer `safe_load` beside `load` on purpose, so "safe" counts only as an afterthought at the end.
+_VERSION_PREFIXES = word_set("improved enhanced robust")
 _SPREAD = r"[(,]\s*(\*\*?|\.\.\.)\w"
 _SHARE_OF_A_TWIN = 0.4
 _SMALLEST_TWIN = 10
@@ -90,7 +90,7 @@ def _spelling(code: Reading) -> tuple[str, ...]:
 
 
 def _original_of(code: Reading, file: FileReading) -> Reading | None:
-    """Return `load` for `load_v2`, `loadSafe` or `safe_load`, if the file has it."""
+    """Return `load` for `load_v2`, `loadSafe` or `improved_load`, if the file has it."""
     owner, *words = _spelling(code)
     if len(words) > 2 and words[-2] == "v" and words[-1].isdigit():
         words = words[:-2]
@@ -109,11 +109,7 @@ def _twin(code: Reading, file: FileReading) -> Iterator[Match]:
     if not original or not code.span.function:
         return
     name = original.span.name.rpartition(".")[2]
-    handlers = code.marks["catch"]
-    # Libraries offer `safe_load` beside `load` on purpose. An afterthought gives itself away by catching everything.
-    if _spelling(code)[1] == "safe" and not any(catches_everything(code, caught_by(code, each)) for each in handlers):
-        return
-    wraps_it = code.once(_forwards_to) == name or (handlers and name in code.vocabulary)
+    wraps_it = code.once(_forwards_to) == name or (code.marks["catch"] and name in code.vocabulary)
     own, theirs = (set(pairwise(each.tokens[each.body_start :])) for each in (code, original))
     if wraps_it or len(own & theirs) >= _SHARE_OF_A_TWIN * max(len(theirs), _SMALLEST_TWIN):
         yield at(code, code.span.function, name)
