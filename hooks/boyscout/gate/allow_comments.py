@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import product
 
 from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope
@@ -29,8 +30,12 @@ def allowances(outline: Outline) -> list[Allowance]:
     from boyscout.syntax.parse import comments
 
     texts = comments(outline.source) if outline.language else enumerate(outline.source.lines, 1)
-    lines = (line for first, text in texts for line in enumerate(text.split("\n"), first))
-    return [found for line, words in lines if ALLOW_MARK in words for found in _in_line(outline.path, line, words)]
+    found = []
+    for first, text in texts:
+        for line, words in enumerate(text.split("\n"), first):
+            if ALLOW_MARK in words:
+                found += _in_line(outline.path, line, words)
+    return found
 
 
 def _in_line(path: str, line: int, words: str) -> list[Allowance]:
@@ -87,13 +92,12 @@ def not_allowed(issues: Iterable[Issue], outline: Outline | None) -> tuple[Issue
 
 @lru_cache(_FILES_REMEMBERED)
 def _covered(outline: Outline) -> set[tuple[str, Unit]]:
-    return {
-        (allowance.criterion, reached)
-        for unit, held in _by_unit(outline).items()
-        for allowance in held
-        if unit and allowance.reason
-        for reached in _reach(outline, unit)
-    }
+    covered: set[tuple[str, Unit]] = set()
+    for unit, held in _by_unit(outline).items():
+        criteria = [allowance.criterion for allowance in held if allowance.reason]
+        if unit:
+            covered.update(product(criteria, _reach(outline, unit)))
+    return covered
 
 
 def _reach(outline: Outline, unit: Unit) -> list[Unit]:

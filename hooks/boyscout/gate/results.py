@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope
 from boyscout.config import in_ci
 from boyscout.gate import allow_comments
@@ -66,22 +67,25 @@ def _unread(scope: Scope, reviews: Sequence[Review]) -> list[Skipped]:
 
 def _with_checklist(scope: Scope, reviews: Sequence[Review], checklist: Sequence[Issue]) -> list[Review]:
     """A review of every judged file, in which an item replaces what scoring said on the same topic."""
-    by_edit = {review.edit: review for review in reviews}
     found = []
-    for edit in scope.judged:
-        review = by_edit.get(edit, Review(edit, None, Judgment()))
-        items = [item for item in checklist if item.path == edit.path]
+    for review in _one_for_each(scope.judged, reviews):
+        items = [item for item in checklist if item.path == review.edit.path]
         topics = {item.topic for item in items}
         rest = [issue for issue in review.after.issues if issue.topic not in topics]
         found.append(review._replace(after=review.after._replace(issues=(*items, *rest))))
     return found
 
 
+def _one_for_each(edits: Sequence[Edit], reviews: Sequence[Review]) -> list[Review]:
+    """A file that the judge could not read gets an empty review."""
+    by_edit = {review.edit: review for review in reviews}
+    return [by_edit.get(edit, Review(edit, None, Judgment())) for edit in edits]
+
+
 def merged(by_model: Sequence[Review], builtin: Sequence[Review]) -> list[Review]:
-    others = {review.edit: review for review in builtin}
+    others = _one_for_each([review.edit for review in by_model], builtin)
     found = []
-    for edit, before, after in by_model:
-        other = others.get(edit, Review(edit, None, Judgment()))
+    for (edit, before, after), other in zip(by_model, others, strict=True):
         if before is not None:
             before = both(before, other.before or Judgment())
         found.append(Review(edit, before, both(after, other.after)))
