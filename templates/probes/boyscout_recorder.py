@@ -36,7 +36,9 @@ def announce(test):
 
 
 def is_wanted(test):
-    return test in FIRST if PLAN["only_first"] else test not in DONE
+    if PLAN["only_first"]:
+        return test in FIRST or test.partition("[")[0] in FIRST
+    return test not in DONE
 
 
 def place_of(test):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout.llm.budget import Exhausted
 from boyscout.llm.requests import ModelFailure
@@ -11,7 +11,7 @@ from boyscout.repair import probes
 from boyscout.repair.coverage import Branch, Version, branches_of
 from boyscout.repair.guards import Revision, code
 from boyscout.repair.sandbox import suites
-from boyscout.repair.sandbox.reporting import Selection, is_command
+from boyscout.repair.sandbox.reporting import Selection, is_command, name_of_test
 from boyscout.repair.task import Draft, Files, Rejected, Task
 from boyscout.repair.testmap import TestMap, described
 from boyscout.session import RunContext
@@ -25,11 +25,19 @@ _SHARE_FOR_A_LAST_SEARCH = 1 / 3
 _MOST_SECONDS_FOR_A_LAST_SEARCH = 120
 _SHARE_FOR_MORE_TESTS = 1 / 20
 _SLOWDOWN = 5
-_GRACE_SECONDS = 20
+_GRACE_SECONDS = 10
 _BRANCHES_ASKED_EARLY = 12
 _FAILURES_QUOTED = 3
 _GAPS_NAMED = 3
 _UNPARSABLE = b"} ) ] <?php ) broken on purpose (\n"
+
+
+class _Patch(NamedTuple):
+    files: Files
+    written: Files
+    """The characterisation tests that go with it."""
+    edited_tests: Sequence[str]
+    """The tests that it edits, which may have new names."""
 
 
 class Prover:
@@ -62,18 +70,23 @@ class Prover:
         needed = self._rewritten(after, revision.interface)
         if self._writer:
             self._writer.ask(self._tests.untaken(needed))
-        written, tests = self._require_green(files, self._chosen(needed), revision)
+        patch = self._with_tests(files, revision)
+        tests = self._passing(patch, self._chosen(needed))
+        sources = {path: data for path, data in files.items() if not has_test_path(path)}
+        if sources and sources != files and not revision.interface:
+            # Tests that were rearranged along with the code cannot vouch for it.
+            tests = self._passing(patch._replace(files=sources, edited_tests=()), tests)
         try:
             if self._tests.untaken(needed) and self._fill_gaps(needed):
+                patch = self._with_tests(files, revision)
                 # A command that runs whole keeps its name when it gains tests.
                 more = [test for test in self._chosen(needed) if test not in tests or is_command(test)]
-                written, more = self._require_green(files, more, revision)
-                tests = list(dict.fromkeys([*tests, *more]))
-            missing = self._tests.untaken(needed) or self._new_and_untaken(files, written, after, tests)
+                tests = list(dict.fromkeys([*tests, *self._passing(patch._replace(edited_tests=()), more)]))
+            missing = self._tests.untaken(needed) or self._new_and_untaken(patch, after, tests)
             unproved = self._gaps(missing) or self._objection(after, tests)
         except (Exhausted, ModelFailure) as error:
             return Draft(files, unproved=str(error), was_cut_short=True)
-        return Draft({**written, **files}, unproved, tuple(tests), tuple(self._tests.left_out))
+        return Draft({**patch.written, **files}, unproved, tuple(tests), tuple(self._tests.left_out))
 
     def _likely_branches(self, task: Task) -> list[Branch]:
         """Return the branches of the functions on the checklist, nearest to an item first."""
@@ -136,20 +149,20 @@ class Prover:
                 seconds -= results[test].seconds
         return chosen
 
-    def _require_green(self, files: Files, chosen: Sequence[str], revision: Revision) -> tuple[Files, list[str]]:
-        """Return the files of characterisation tests that go with the patch, and the tests that passed."""
-        written = self._writer.adapted(revision) if self._writer else {}
-        tests = self._passing(files, written, chosen)
-        sources = {path: data for path, data in files.items() if not has_test_path(path)}
-        if sources and sources != files and not revision.interface:
-            # Tests that were rearranged along with the code cannot vouch for it.
-            tests = self._passing(sources, written, tests)
-        return written, tests
+    def _with_tests(self, files: Files, revision: Revision) -> _Patch:
+        known = {(outline.path, unit.name, unit.digest) for outline in revision.before for unit in outline.units}
+        edited = []
+        for outline in revision.after:
+            if has_test_path(outline.path):
+                units = [unit for unit in outline.units if (outline.path, unit.name, unit.digest) not in known]
+                edited += [name_of_test(outline.path, unit.name) for unit in units]
+        return _Patch(files, self._writer.adapted(revision) if self._writer else {}, edited)
 
-    def _passing(self, files: Files, written: Files, tests: Sequence[str]) -> list[str]:
-        selection = self._selection(files, tests)
-        seconds = _SLOWDOWN * sum(self._tests.results[test].seconds for test in tests) + _GRACE_SECONDS
-        report = self._tests.run({**written, **files}, selection, seconds + self._tests.seconds_for_likely_tests)
+    def _passing(self, patch: _Patch, tests: Sequence[str]) -> list[str]:
+        """Return those of the tests that vouch for the patch. Raises Rejected if it makes one fail."""
+        selection = self._selection(patch, tests)
+        seconds = _SLOWDOWN * self._tests.longest_run + _GRACE_SECONDS
+        report = self._tests.run({**patch.written, **patch.files}, selection, seconds)
         if report.finished.code is None:
             raise Rejected("the tests hang after it")
         failures = self._tests.new_failures(report)
@@ -161,25 +174,16 @@ class Prover:
             quoted = "\n".join(map(described, failures[:_FAILURES_QUOTED]))
             output = suites.ending(report.finished) if is_command(failures[0].test) else ""
             raise Rejected(f"the tests fail after it: {quoted}\n{output}".strip())
-        absent = [test for test in tests if test not in report.results and test.partition("::")[0] not in files]
+        absent = [test for test in tests if test not in report.results and test.partition("::")[0] not in patch.files]
         if absent or not report.results:
             raise Rejected(f"the tests do not run after it: {suites.gist(report.finished)}")
         return [test for test in tests if test in self._tests.taken]
 
-    def _selection(self, files: Files, tests: Sequence[str]) -> Selection:
-        """A test file that a patch edits runs whole, since its tests may have new names."""
-        edited = [path for path in files if has_test_path(path)]
-        test_files = list(dict.fromkeys([*self._tests.files_of(tests, self.written), *edited]))
-        if not self._tests.suite.picks_tests:
-            return Selection(test_files)
-        if not edited:
-            return Selection(test_files, tests, only_first=True)
-        others = [test for test in self._tests.results if test not in tests and test.partition("::")[0] not in edited]
-        return Selection(test_files, tests, done=others)
+    def _selection(self, patch: _Patch, tests: Sequence[str]) -> Selection:
+        named = [*tests, *patch.edited_tests]
+        return Selection(self._tests.files_of(named, self.written), named, only_first=self._tests.suite.picks_tests)
 
-    def _new_and_untaken(
-        self, files: Files, written: Files, after: dict[str, Version], tests: Sequence[str]
-    ) -> list[Branch]:
+    def _new_and_untaken(self, patch: _Patch, after: dict[str, Version], tests: Sequence[str]) -> list[Branch]:
         """Return the branches that a patch makes up, and that no test takes."""
         if self._trusts_conditions:
             return []
@@ -187,7 +191,7 @@ class Prover:
         planted = list(dict.fromkeys(branch.probe for branch in new if branch.probe.template))
         if not planted:
             return new
-        _, hits = self._tests.run_probed({**written, **files}, planted, self._selection(files, tests))
+        _, hits = self._tests.run_probed({**patch.written, **patch.files}, planted, self._selection(patch, tests))
         taken = set().union(*(branches for test, branches in hits.items() if test not in self._tests.left_out))
         return [branch for branch in new if branch not in taken]
 

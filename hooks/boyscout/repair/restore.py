@@ -12,6 +12,7 @@ from boyscout.repair.guards.code import Code, code_of
 from boyscout.repair.guards.definitions import loose_parameters
 from boyscout.repair.loop import Outcome
 from boyscout.repair.refactoring import refactor
+from boyscout.repair.sandbox.reporting import name_of_test
 from boyscout.repair.sandbox.scratch import Snapshot
 from boyscout.repair.task import Draft, Evaluation, Files, Task
 from boyscout.session import RunContext
@@ -142,4 +143,4 @@ def _after(scope: Scope, view: Sequence[Excerpt], old_units: set[tuple[str, str]
 def touched_tests(scope: Scope) -> Iterator[str]:
     for edit in scope.edits:
         if edit.after and edit.after.is_test:
-            yield from (f"{edit.path}::{unit.name.replace('.', '::')}" for unit in edit.touched)
+            yield from (name_of_test(edit.path, unit.name) for unit in edit.touched)

@@ -51,6 +51,7 @@ class TestMap:
         self.taken: Hits = {}
         """The branches of each test that passed."""
         self._files = suite.test_files(sorted(filter(has_test_path, scratch.paths)))
+        self.longest_run = 0.0
         self._searched: set[str] = set()
 
     @property
@@ -157,6 +158,7 @@ class TestMap:
 
     def record(self, report: Report, hits: Hits) -> None:
         self.results.update(report.results)
+        self.longest_run = max(self.longest_run, report.finished.seconds)
         for test, result in report.results.items():
             if result.passed:
                 loading = hits.get(test.partition("::")[0] + "::", set())

@@ -83,7 +83,9 @@ def _deliver(context: RunContext, changes: ChangeSet, outcome: Outcome) -> _Repa
     if outcome.unreviewed:
         return offer._replace(story=f"A repair is offered but not applied, since it was not judged: {outcome.ended}.")
     if not outcome.best.done:
-        return offer._replace(story=f"Only partly repaired: {outcome.best.summary}; {outcome.ended}.")
+        places = ", ".join(f"{item.path}:{item.line}" for item in outcome.best.task.items)
+        story = f"Only partly repaired: {outcome.best.summary}; {outcome.ended}. The patch leaves {places} open."
+        return offer._replace(story=story)
     if draft.unproved:
         return offer._replace(story=f"A repair is offered but not applied, since it is unproved: {draft.unproved}.")
     story = f"Repaired in {counted(len(outcome.rounds), 'round')}. {delivery.proof(draft, judged)}"

@@ -67,6 +67,10 @@ class Reporter:
         return self.results_file.read_text(encoding="utf-8", errors="replace") if self.results_file.exists() else ""
 
 
+def name_of_test(path: str, function: str) -> str:
+    return f"{path}::{function.replace('.', '::')}"
+
+
 def is_command(test: str) -> bool:
     """A command that runs whole counts as one test, whose name is its line in backticks."""
     return test.startswith("`")
