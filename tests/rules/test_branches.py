@@ -5,6 +5,18 @@ GUARDED = "if a:\n    for item in b:\n        use(item)\nelse:\n    raise Error"
 IN_FUNCTIONS = [
     (
         "needless-else",
+        "py",
+        "if a:\n    return None\nelse:\n    b()\n    return b",
+        "if a:\n    return a.p\nelse:\n    b()\n    return b",
+    ),
+    (
+        "nested-condition",
+        "py",
+        "if a == 1:\n    if b:\n        go()",
+        "if a == 1:\n    if b:\n        go()\nif a == 2:\n    stop()",
+    ),
+    (
+        "needless-else",
         "cpp",
         "if (a) { return 0; } else { b.go(); }",
         "if (int c = a.p(); c) { return 0; } else { b.go(c); }",

@@ -2,6 +2,12 @@ from tests.rules.examples import each_of, in_functions, lines
 
 IN_FUNCTIONS = [
     (
+        "complex-condition",
+        "java",
+        "if (a.p && a.q || b.p && b.q || a.r && b.r || a.s && b.s) go();",
+        "if (a.p || a.q || b.p || b.q || a.r || b.r || a.s || b.s) go();",
+    ),
+    (
         "packed-comprehension",
         "py",
         "return [x if x.p else b for y in a if y for x in y if x]",
@@ -12,12 +18,6 @@ IN_FUNCTIONS = [
         "js",
         "return a ? 1 : b ? 2 : a.p ? 3 : 4;",
         "return a ? <A /> : b ? <B /> : a.p ? <C /> : <D />;",
-    ),
-    (
-        "complex-condition",
-        "java",
-        "if (a.p && a.q || b.p && b.q || a.r && b.r) go();",
-        "if (a.p || a.q || b.p || b.q || a.r || b.r) go();",
     ),
     ("nested-ternary", "js", "return a ? (b ? 1 : 2) : 3;", "return a ? 1 : b ? 2 : 3;"),
     (

@@ -1,6 +1,9 @@
 from tests.rules.examples import each_of, in_functions, lines
 
-REQUIRED = "if 'f{n}' not in a or a['f{n}'] is None or a['f{n}'].strip() == '':\n    b.append('no f{n}')"
+REQUIRED = (
+    "if 'f{n}' not in a or a['f{n}'] is None or a['f{n}'].strip() == '':\n"
+    "    b.append(Missing('f{n}'))\n    log.warning(b[-1].text, a.source)"
+)
 
 IN_FUNCTIONS = [
     ("copy", "py", lines(REQUIRED, 3), lines(REQUIRED, 2)),

@@ -4,6 +4,18 @@ HANDLED = "try:\n    a()\nexcept {}:\n    {}"
 
 LOGS = "try:\n    return a.load()\nexcept %s as error:\n    self.logger.error(error)\n    %s"
 IN_FUNCTIONS = [
+    (
+        "swallowed-error",
+        "py",
+        "try:\n    a()\nexcept Exception:\n    pass\nb()",
+        "try:\n    return a()\nexcept Exception:\n    pass\nreturn b()",
+    ),
+    (
+        "hidden-failure",
+        "py",
+        "try:\n    return a()\nexcept Exception:\n    return None",
+        "if b:\n    return None\ntry:\n    return a()\nexcept Exception:\n    return None",
+    ),
     ("logged-failure", "py", LOGS % ("Exception", "return {}"), LOGS % ("OSError", "return {}")),
     ("logged-failure", "py", LOGS % ("Exception", "return DEFAULT_RATE"), LOGS % ("Exception", "return Failed(error)")),
     (
@@ -44,7 +56,7 @@ IN_FUNCTIONS = [
         HANDLED.format("Exception as e", "print(e)\n    raise"),
     ),
     ("forced-values", "rs", "a.p().unwrap().q().unwrap().r().unwrap()", "a.p()?.q()?.r().unwrap()"),
-    ("discarded-error", "go", "json.Unmarshal(a, &b)", "return json.Unmarshal(a, &b)"),
+    ("swallowed-error", "go", "json.Unmarshal(a, &b)", "return json.Unmarshal(a, &b)"),
 ]
 
 

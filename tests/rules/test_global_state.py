@@ -8,6 +8,12 @@ IN_FILES = [
     (
         "global-state",
         "py",
+        "queue = None\ndef ship(a):\n    global queue\n    queue = a",
+        "queue = None\ndef use_queue(a):\n    global queue\n    queue = a",
+    ),
+    (
+        "global-state",
+        "py",
         "class A:\n    seen = []\n    def f(cls, a):\n        cls.seen = [a]",
         "class A:\n    seen: list[int]\ndef f(a):\n    seen, rest = a\n    seen.append(rest)",
     ),

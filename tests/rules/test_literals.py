@@ -1,15 +1,20 @@
 from tests.rules.examples import each_of, in_functions, lines
 
 IN_FUNCTIONS = [
-    ("magic-value", "py", "a(b * 37, b + 37, 37 - b)", "a(b * 100, b + 100, 100 - b)"),
-    ("magic-numbers", "py", "return a * 37 + b * 41 > 99", "limit = 37 * 41 * 99\nreturn a(limit)"),
     (
         "magic-numbers",
         "py",
-        "return a.status == 2 or a.status == 3 or b.role == 4",
+        "return a * 37 + b * 41 > a.p * 99 + 57",
+        "# The carrier's tariff.\nb.go()\n# Per kilo.\nreturn a * 37 + b * 41 > a.p * 99 + 57",
+    ),
+    ("magic-numbers", "py", "return a * 37 + b * 41 > 99 * b.p + 57", "limit = 37 * 41 * 99\nreturn a(limit)"),
+    (
+        "magic-numbers",
+        "py",
+        "return a.status == 2 or a.status == 3 or b.role == 4 or b.role == 5",
         "return a.size == 2 or a.size == 3 or b.size == 4",
     ),
-    ("magic-numbers", "js", lines("if (a.p > {n}) b = 0.{n}5;", 3), lines("a.go({{ rate: 0.{n}5 }}, b + 1);", 3)),
+    ("magic-numbers", "js", lines("if (a.p > {n}) b = 0.{n}5;", 4), lines("a.go({{ rate: 0.{n}5 }}, b + 1);", 4)),
 ]
 
 

@@ -3,12 +3,6 @@ from tests.rules.examples import each_of, in_functions
 IN_FUNCTIONS = [
     ("vague-name", "py", "data2 = a()\nreturn data2", "sha256 = a()\nreturn sha256"),
     (
-        "cryptic-names",
-        "py",
-        "p = 1\nq = p\nr = q\ns = r\nt = s\nreturn t",
-        "i = 1\nj = i\nk = j\nx = k\ny = x\nreturn y",
-    ),
-    (
         "naming-style",
         "py",
         "lineCount = a\nline_size = b\nreturn lineCount, line_size",

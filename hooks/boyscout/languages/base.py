@@ -22,18 +22,6 @@ OPTIONAL_ROLES = word_set(
 )
 
 
-class Effects(NamedTuple):
-    """The standard calls that reach outside the program: `name`, `receiver.name`, or `.name` on any receiver."""
-
-    console: str
-    files: str
-    network: str = ""
-    database: str = ""
-    programs: str = ""
-    clock: str = ""
-    environment: str = ""
-
-
 class Phrases(NamedTuple):
     """How the language spells constructs that checks look for. A space parts the tokens of each spelling."""
 
@@ -215,7 +203,8 @@ class Language:
     """What takes a value that may be missing, and crashes if it is."""
 
     # Library and idiom.
-    effects: Effects
+    printers: frozenset[str]
+    """What writes to the console: `name`, `name!`, `receiver.name`, or `.name` on any receiver."""
     phrases: Phrases = _NO_PHRASES
     family: str = ""
     """A name shared by languages whose files call one another's functions."""

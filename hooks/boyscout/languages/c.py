@@ -1,6 +1,6 @@
 """C. Its tables cover C++ too, since a header may be in either."""
 
-from boyscout.languages.base import Effects, Language, Probes, word_set
+from boyscout.languages.base import Language, Probes, word_set
 
 
 def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
@@ -60,14 +60,7 @@ LANGUAGE = Language(
     mutators=word_set("push_back emplace_back push insert emplace erase clear"),
     is_private=_is_private,
     is_platform_variant=_is_platform_variant,
-    effects=Effects(
-        console="printf puts cout",
-        files="open fopen",
-        network="curl_easy_init",
-        database="sqlite3_open",
-        programs="popen",
-        environment="getenv",
-    ),
+    printers=word_set("printf puts cout"),
     probes=Probes(
         call='$name(($value) ? 1 : 0, "$folder/${n}true", "$folder/${n}false")',
         before_value="($probe, $value)",

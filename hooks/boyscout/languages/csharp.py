@@ -1,6 +1,6 @@
 """C#."""
 
-from boyscout.languages.base import Effects, Language, Probes, says_private, word_set
+from boyscout.languages.base import Language, Probes, says_private, word_set
 
 LANGUAGE = Language(
     name="csharp",
@@ -49,14 +49,7 @@ LANGUAGE = Language(
     containers=word_set("Dictionary ConcurrentDictionary List HashSet Queue Stack"),
     mutators=word_set("Add AddRange TryAdd Remove Clear Enqueue Push"),
     is_private=says_private,
-    effects=Effects(
-        console="Console.WriteLine Console.Write",
-        files=".ReadAllText .WriteAllText .ReadAllLines StreamReader StreamWriter",
-        network="HttpClient",
-        database="SqlConnection",
-        programs="Process.Start",
-        environment=".GetEnvironmentVariable",
-    ),
+    printers=word_set("Console.WriteLine Console.Write"),
     probes=Probes(
         call="$name.Record($n, $value)",
         footer="""static class $name {

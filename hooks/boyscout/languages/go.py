@@ -1,6 +1,6 @@
 """Go."""
 
-from boyscout.languages.base import Conditions, Effects, Language, Phrases, Probes, word_set
+from boyscout.languages.base import Conditions, Language, Phrases, Probes, word_set
 
 
 def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
@@ -54,19 +54,13 @@ LANGUAGE = Language(
     entry_points=word_set("main init"),
     containers=word_set("map"),
     mutators=word_set("Store Delete"),
-    fallible_calls=word_set("Unmarshal Atoi ReadFile ReadAll WriteFile MkdirAll Open OpenFile Create Query Exec"),
+    fallible_calls=word_set(
+        "Unmarshal Decode Atoi ReadFile ReadAll WriteFile MkdirAll Open OpenFile Create Query Exec"
+    ),
     returns_errors=True,
     is_private=_is_private,
     is_platform_variant=_is_platform_variant,
-    effects=Effects(
-        console="fmt.Println fmt.Printf println",
-        files="os.Open os.Create os.OpenFile .ReadFile .WriteFile",
-        network="http.Get http.Post net.Dial",
-        database="db.Query db.Exec sql.Open",
-        programs="exec.Command",
-        clock="time.Now",
-        environment="os.Getenv",
-    ),
+    printers=word_set("fmt.Println fmt.Printf println"),
     phrases=Phrases(boolean_comparison=("== true", "== false")),
     probes=Probes(
         call='$name("$n", bool($value))',

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from boyscout.languages.base import Conditions, Effects, Language, Phrases, Probes, says_private, word_set
+from boyscout.languages.base import Conditions, Language, Phrases, Probes, says_private, word_set
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -72,14 +72,7 @@ LANGUAGE = Language(
     mutators=word_set("add addAll put putIfAbsent merge remove clear"),
     is_private=says_private,
     imported_names=_imported_names,
-    effects=Effects(
-        console="out.println out.print out.printf .printStackTrace",
-        files="FileReader FileWriter FileInputStream FileOutputStream .readAllLines .readString .writeString",
-        network=".openConnection HttpClient",
-        database="DriverManager.getConnection .executeQuery .executeUpdate",
-        clock="Instant.now LocalDate.now LocalDateTime.now System.currentTimeMillis",
-        environment="System.getenv",
-    ),
+    printers=word_set("out.println out.print out.printf .printStackTrace"),
     phrases=Phrases(boolean_comparison=("== true", "== false")),
     probes=Probes(
         call="$name.record($n, $value)",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from boyscout.languages.base import Conditions, Effects, Language, Phrases, Probes, word_set
+from boyscout.languages.base import Conditions, Language, Phrases, Probes, word_set
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -95,14 +95,7 @@ LANGUAGE = Language(
     handlers_catch_everything=True,
     is_private=_is_private,
     imported_names=_imported_names,
-    effects=Effects(
-        console="console.log",
-        files=".readFile .readFileSync .writeFile .writeFileSync .appendFileSync",
-        network="fetch axios.get axios.post http.get https.get",
-        database="db.query db.execute",
-        programs="execSync",
-        clock="Date.now",
-    ),
+    printers=word_set("console.log"),
     phrases=Phrases(
         debugging=("debugger",),
         dynamic_code=("eval (",),

@@ -1,6 +1,6 @@
 """Kotlin."""
 
-from boyscout.languages.base import Effects, Language, Probes, says_private, word_set
+from boyscout.languages.base import Language, Probes, says_private, word_set
 
 
 def _is_platform_variant(words: list[str], in_same_folder: bool) -> bool:
@@ -53,14 +53,7 @@ LANGUAGE = Language(
     forcing=word_set("!!"),
     is_private=says_private,
     is_platform_variant=_is_platform_variant,
-    effects=Effects(
-        console="print println .printStackTrace",
-        files=".readText .writeText FileReader FileWriter",
-        network=".openConnection HttpClient",
-        database="DriverManager.getConnection .executeQuery .executeUpdate",
-        clock="Instant.now LocalDate.now LocalDateTime.now System.currentTimeMillis",
-        environment="System.getenv",
-    ),
+    printers=word_set("print println .printStackTrace"),
     probes=Probes(
         call='kotlin.run { $value }.also { java.io.File("$folder/$n" + it).mkdir() }',
         before_value="kotlin.run { $probe; $value }",

@@ -1,6 +1,6 @@
 """PHP."""
 
-from boyscout.languages.base import Effects, Language, Phrases, Probes, says_private, word_set
+from boyscout.languages.base import Language, Phrases, Probes, says_private, word_set
 
 LANGUAGE = Language(
     name="php",
@@ -48,13 +48,7 @@ LANGUAGE = Language(
     global_objects=word_set("$GLOBALS"),
     may_ignore_named_errors=True,
     is_private=says_private,
-    effects=Effects(
-        console="echo print printf",
-        files="fopen file_get_contents file_put_contents",
-        network="curl_init",
-        database="PDO mysqli_query db.query",
-        environment="getenv",
-    ),
+    printers=word_set("echo print printf"),
     phrases=Phrases(debugging=("var_dump (",), dynamic_code=("eval (",)),
     probes=Probes(
         call="""(function ($$value) {

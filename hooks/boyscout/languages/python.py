@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from typing import TYPE_CHECKING
 
-from boyscout.languages.base import Conditions, Effects, Language, Phrases, Probes, word_set
+from boyscout.languages.base import Conditions, Language, Phrases, Probes, word_set
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -95,15 +95,7 @@ LANGUAGE = Language(
     may_ignore_named_errors=True,
     is_private=_is_private,
     imported_names=_imported_names,
-    effects=Effects(
-        console="print input",
-        files="open .read_text .write_text",
-        network="requests.get requests.post requests.put httpx.get httpx.post urlopen .urlopen .SMTP .sendmail",
-        database="sqlite3.connect psycopg2.connect cursor.execute cur.execute conn.execute db.execute db.query",
-        programs="subprocess.run subprocess.call os.system .Popen",
-        clock="datetime.now datetime.utcnow date.today time.time",
-        environment="os.getenv environ.get getenv",
-    ),
+    printers=word_set("print input"),
     phrases=Phrases(
         debugging=("breakpoint (", ". set_trace ("),
         null_comparison=("== None", "!= None"),

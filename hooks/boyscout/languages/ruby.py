@@ -1,6 +1,6 @@
 """Ruby."""
 
-from boyscout.languages.base import Effects, Language, Phrases, Probes, says_private, word_set
+from boyscout.languages.base import Language, Phrases, Probes, says_private, word_set
 
 LANGUAGE = Language(
     name="ruby",
@@ -52,13 +52,7 @@ LANGUAGE = Language(
     mutators=word_set("<< push append add store delete clear"),
     may_ignore_named_errors=True,
     is_private=says_private,
-    effects=Effects(
-        console="puts print",
-        files="File.open File.read File.write",
-        network="HTTP.get HTTP.post",
-        database="db.execute",
-        clock="Time.now",
-    ),
+    printers=word_set("puts print"),
     phrases=Phrases(debugging=("binding . pry", "byebug")),
     probes=Probes(
         call="""::Kernel.proc { |value| ::File.write("$folder/$n#{!!value}", ""); value }.call(($value))""",

@@ -1,6 +1,6 @@
 """Rust."""
 
-from boyscout.languages.base import Conditions, Effects, Language, Phrases, Probes, word_set
+from boyscout.languages.base import Conditions, Language, Phrases, Probes, word_set
 
 
 def _is_private(name: str, heading: list[str], is_member: bool) -> bool:
@@ -53,14 +53,7 @@ LANGUAGE = Language(
     fallible_calls=word_set("write create_dir create_dir_all copy rename"),
     returns_errors=True,
     is_private=_is_private,
-    effects=Effects(
-        console="println! print!",
-        files="File.open File.create fs.write fs.read_to_string",
-        network="reqwest.get TcpStream.connect",
-        programs="Command.new",
-        clock="Instant.now SystemTime.now",
-        environment="env.var",
-    ),
+    printers=word_set("println! print!"),
     phrases=Phrases(debugging=("dbg !",), boolean_comparison=("== true", "== false")),
     probes=Probes(
         call="""({

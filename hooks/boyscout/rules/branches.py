@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _BINDERS = word_set("let := = ;")
 _LONGEST_JOINED_CONDITION = 20
 _LONGEST_ASIDE = 4
+_LONGEST_ALTERNATIVE = 5
+_NO_RESULT = word_set("None null nil nullptr NULL undefined false False err 0 - 1 [ ] { }")
 _WIDTH = 100
 _NESTS = ("if", "unless", "for", "while", "try", "switch")
 _STATEMENT_IFS = word_set("if_statement if_expression if unless")
@@ -96,8 +98,19 @@ def _needs_its_scope(code: Reading, fork: _Fork) -> bool:
 def _nested_condition(code: Reading, file: FileReading) -> Iterator[Match]:
     for chain in code.chains if len(code.chains) > 1 else ():
         inner = _only_if(code, chain.arms[0].body) if _is_simple(chain) else None
-        if inner and _is_simple(inner) and _can_be_joined(code, chain.arms[0], inner.arms[0]):
+        if not inner or not _is_simple(inner) or _is_one_of_a_row(code, chain.arms[0]):
+            continue
+        if _can_be_joined(code, chain.arms[0], inner.arms[0]):
             yield at(code, chain.arms[0].node)
+
+
+def _is_one_of_a_row(code: Reading, arm: Arm) -> bool:
+    """Neighbouring `if`s that compare one subject with different values are cases, and read best in the same form."""
+    subject = code.tokens_of(arm.condition)[:-1]
+    if code.syntax.role(arm.condition) != "binary":
+        return False
+    neighbours = [each.arms[0] for each in code.chains if each.arms[0].node.parent == arm.node.parent]
+    return sum(code.tokens_of(other.condition)[:-1] == subject for other in neighbours) > 1
 
 
 def _can_be_joined(code: Reading, outer: Arm, inner: Arm) -> bool:
@@ -110,12 +123,14 @@ def _can_be_joined(code: Reading, outer: Arm, inner: Arm) -> bool:
 
 
 def _is_guard(code: Reading, fork: _Fork) -> bool:
-    """Whether the first branch is a special case that leaves, and not one of two alternatives of like weight."""
+    """Whether the first branch only gives up, or is slight beside the work, and so is not one of two alternatives."""
     if not exits(code, fork.taken[-1]) or _only_leaves(code, fork.rest):
         return False
-    return (
-        len(fork.taken) == 1 or sum(each.descendant_count for each in fork.taken) < fork.otherwise.descendant_count / 2
-    )
+    word, *value = code.tokens_of(fork.taken[-1])
+    size = sum(each.descendant_count for each in fork.taken)
+    if word != "return" or _NO_RESULT.issuperset(value):
+        return size < fork.otherwise.descendant_count * (2 if len(fork.taken) == 1 else 1 / 2)
+    return len(fork.rest) > _LONGEST_ALTERNATIVE and size < fork.otherwise.descendant_count / 2
 
 
 def _needless_else(code: Reading, file: FileReading) -> Iterator[Match]:
@@ -365,5 +380,5 @@ LONELY_IF = Rule(
     find=_lonely_if,
     rewrite=_join_else,
     needs="if",
-    style=True,
+    weight=0,
 )

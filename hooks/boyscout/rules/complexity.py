@@ -111,7 +111,7 @@ class _Meter:
         routine.complexity.append((node, level.nesting + arms + bool(chain and chain.otherwise)))
         routine.decisions += arms
         depth = level.depth
-        if role != "ternary" and not node.type.endswith("_modifier"):
+        if role not in ("ternary", "switch") and not node.type.endswith("_modifier"):
             depth += 1
             routine.depths.append((node, depth))
         return _Level(node.end_byte, routine, level.nesting + 1, depth, level.in_markup)

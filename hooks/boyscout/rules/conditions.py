@@ -45,22 +45,24 @@ def _nested_ternary(code: Reading, file: FileReading) -> Iterator[Match]:
         inner = [weights.pop(part.id) + (part != parts[-1]) for part in parts if part.id in weights]
         weights[node.id] = 1 + sum(inner)
     for node in ternaries:
-        if weights.get(node.id, 0) > 1 and not _is_laid_out_as_a_table(code, node):
-            yield at(code, node, size=weights[node.id])
+        if weights.get(node.id, 0) > 1 and not _chooses_a_view(code, node):
+            # Markup has no `if`, so one more level is usual there.
+            yield at(code, node, size=weights[node.id] - _is_in_markup(code, node))
 
 
-def _is_laid_out_as_a_table(code: Reading, node: Node) -> bool:
-    """In markup, which has no `if`, a chain is the usual way to choose one of several views."""
-    parts = [code.syntax.bare(part) for part in code.syntax.parts(node)]
-    roles = [code.syntax.role(part) for part in parts]
+def _chooses_a_view(code: Reading, node: Node) -> bool:
+    roles = [code.syntax.role(code.syntax.bare(part)) for part in code.syntax.parts(node)]
     return "markup" in roles and "ternary" not in roles[:-1]
+
+
+def _is_in_markup(code: Reading, node: Node) -> bool:
+    around = takewhile(lambda outer: code.syntax.role(outer) != "block", ancestors(node))
+    return any(code.syntax.role(outer) == "markup" for outer in around)
 
 
 def _packed_comprehension(code: Reading, file: FileReading) -> Iterator[Match]:
     branches = [(node, clause_count(code, node)) for node in code.marks["comprehension"]]
-    branches += [
-        (node, 1) for node in (*code.marks["ternary"], *_runs_of_operators(code)) if not _is_in_a_row(code, node)
-    ]
+    branches += [(node, 1) for node in (*code.marks["ternary"], *_compound_tests(code)) if not _is_in_a_row(code, node)]
     branches.sort(key=lambda pair: pair[0].start_byte)
     starts = [node.start_byte for node, _ in branches]
     done = 0
@@ -72,8 +74,13 @@ def _packed_comprehension(code: Reading, file: FileReading) -> Iterator[Match]:
                 yield at(code, node, size=size)
 
 
-def _runs_of_operators(code: Reading) -> list[Node]:
-    return [node for node in logical_operations(code) if not node.parent or operator(node.parent) != operator(node)]
+def _compound_tests(code: Reading) -> list[Node]:
+    """Each counts once, however many operators it has."""
+    return [node for node in logical_operations(code) if operator(_beyond_parentheses(node)) not in LOGICAL]
+
+
+def _beyond_parentheses(node: Node) -> Node:
+    return next((outer for outer in ancestors(node) if outer.type != "parenthesized_expression"), node)
 
 
 def _is_in_a_row(code: Reading, node: Node) -> bool:
@@ -127,13 +134,13 @@ COMPLEX_CONDITION = Rule(
     why="A reader has to work out what each group of tests stands for, and a slip in the grouping is hard to see.",
     example=Example(
         "def edit(user, page):\n    if user.admin and user.active or page.owner == user and not page.locked"
-        " or page.open and user.known:\n        page.edit()\n",
+        " or page.open and user.known and not user.banned and user.adult:\n        page.edit()\n",
         "def edit(user, page):\n    if is_staff(user) or owns(user, page) or is_guest(user, page):\n"
         "        page.edit()\n",
     ),
     find=_complex_condition,
     needs="if",
-    limits=Limits("operators", 4, major=12, step=2, growth=2),
+    limits=Limits("operators", 6, nit=4, major=12, step=1, growth=2),
 )
 
 NESTED_TERNARY = Rule(
@@ -185,7 +192,7 @@ IF_LADDER = Rule(
     ),
     find=_if_ladder,
     needs="if",
-    style=True,
+    weight=0,
 )
 
 EMPTY_BRANCH = Rule(

@@ -16,14 +16,18 @@ from boyscout.rules.token_runs import GRAM, Run, Text, grown, is_call, variety
 from boyscout.syntax.outline import grams, letter
 from boyscout.values import Place
 
-COPY_SIZE = Limits("copied_tokens", 22, nit=16, major=120, step=10)
+COPY_SIZE = Limits("copied_tokens", 32, nit=22, major=120, step=10)
+PASTED_SIZE = Limits("pasted_tokens", 22)
+"""The limit for a block that one change writes twice, for a whole function, and for a passage written three times."""
 _STRIDE = 3
 _RIVALS = 8
 _LEAST_PIECE = 9
 _LEAST_RUN = 13
 _LONGEST_GAP = 4
-_MOST_OF_IT = 0.7
-_LEAST_STATEMENTS = 2
+_LONGEST_EDIT = 25
+_MOST_OF_IT = 0.85
+_LEAST_STATEMENTS = 4
+_LEAST_WORK = 2
 _LEAST_PASTED_STATEMENTS = 3
 _UNUSED_CHARACTERS = range(0x10000, 0x110000)
 _TOKEN = r""""[^"\n]*"|'[^'\n]*'|[\w$]+|\S"""
@@ -93,9 +97,9 @@ def _telling(runs: list[Run]) -> list[Run]:
     return [run for run in runs if run.size >= _LEAST_RUN or run.start in joined]
 
 
-def _adjoin(first: Run, second: Run) -> bool:
+def _adjoin(first: Run, second: Run, gap: int = _LONGEST_GAP) -> bool:
     distances = (second.start - first.start, second.other_start - first.other_start)
-    return all(0 <= distance - first.length <= _LONGEST_GAP for distance in distances)
+    return all(0 <= distance - first.length <= gap for distance in distances)
 
 
 def _total(runs: list[Run]) -> int:
@@ -125,49 +129,77 @@ def _lines(site: Site, start: int, end: int) -> tuple[int, int]:
     return bisect_right(rows, start) - 1, bisect_right(rows, end - 1) - 1
 
 
-def _match(site: Site, runs: list[Run]) -> Match:
-    """A match on the longest of the runs, with those that follow it closely on both sides."""
-    first = last = max(runs, key=lambda run: run.size)
-    for run in runs[runs.index(first) + 1 :]:
-        last = run if _adjoin(last, run) else last
-    for run in reversed(runs[: runs.index(first)]):
-        first = run if _adjoin(run, first) else first
-    other = first.other.site
+def _passage(runs: list[Run]) -> list[Run]:
+    """The largest row of runs that follow one another in both places, with only small edits between them."""
+    passages = [[runs[0]]]
+    for earlier, run in pairwise(runs):
+        if not _adjoin(earlier, run, _LONGEST_EDIT):
+            passages.append([])
+        passages[-1].append(run)
+    return max(passages, key=_total)
+
+
+def _work(site: Site, runs: list[Run]) -> int:
+    """How many different statements do more than test and leave. Handlers open with the same guards by custom."""
+    language = language_of(site.outline.path)
+    guards = tuple(map(letter, ("if", "unless", "else", *(language.exits if language else ()))))
+    return sum(not shape.startswith(guards) for shape in _statements(site, runs))
+
+
+def _tokens_in(runs: list[Run]) -> int:
+    """How many tokens say something new, whether or not the two places differ in some of them."""
+    return sum(variety(run.other.shape[run.other_start :][: run.length]) for run in runs)
+
+
+def _match(site: Site, passage: list[Run], size: int, is_plain: bool) -> Match:
+    first, last, other = passage[0], passage[-1], passage[0].other.site
     top, bottom = _lines(other, first.other_start, last.other_start + last.length)
-    original = Place(other.outline.path, other.unit.start + top, other.unit.start + bottom)
+    place = Place(other.outline.path, other.unit.start + top, other.unit.start + bottom)
     where = "earlier in itself" if other == site else f"`{other.unit.name}`"
-    detail = f"{where} ({original.path}:{original.start}-{original.end})"
-    match = Match(*_lines(site, first.start, last.start + last.length), detail, _total(runs), related=original)
-    return match._replace(original=other.outline.source.excerpt(original.start, original.end))
+    line, end = _lines(site, first.start, last.start + last.length)
+    original = other.outline.source.excerpt(place.start, place.end)
+    detail = f"{where} ({place.path}:{place.start}-{place.end})"
+    return Match(line, end, detail, size, is_plain=is_plain, original=original, related=place)
 
 
 def copies_among(sites: Iterable[Site], index: Index) -> Iterator[tuple[Site, Match]]:
-    """The most that each site shares with any one that came before it."""
+    """The worst copy that each site holds of any that came before it."""
     for site in sites:
         text = _text(site)
-        for runs in index.take(text):
-            is_plain = _is_plain(text, runs)
-            if is_plain or len(_statements(site, runs)) >= _LEAST_STATEMENTS:
-                yield site, _match(site, runs)._replace(is_plain=is_plain)
-                break
+        matches = [match for runs in index.take(text) if (match := _copy(text, runs))]
+        if matches:
+            yield site, max(matches, key=lambda match: (match.is_plain, match.size))
 
 
-def _is_plain(text: Text, runs: list[Run]) -> bool:
-    """Whether it could be a call of the other function, has most of what that does, or is one passage three times."""
-    run, size, site = max(runs, key=lambda run: run.size), _total(runs), text.site
-    other, rubric = run.other.site, site.file.rubric
-    is_long = size > COPY_SIZE.under(rubric).minor
-    if other == site:
-        repeats = [
-            each for each in runs if each.size >= _LEAST_RUN and abs(each.other_start - run.other_start) <= _LONGEST_GAP
-        ]
-        return is_long and len(repeats) > 1 and len(_statements(site, [run])) >= _LEAST_STATEMENTS
+def _copy(text: Text, runs: list[Run]) -> Match | None:
+    site, passage = text.site, _passage(runs)
+    # Each difference would be a parameter of the shared function, so it weighs half as much again.
+    size = _total(passage) - (_tokens_in(passage) - _total(passage)) // 2
+    limit, statements = COPY_SIZE.under(site.file.rubric).minor, len(_statements(site, passage))
+    is_long = size > limit and statements >= _LEAST_STATEMENTS and _work(site, passage) >= _LEAST_WORK
+    if is_long or (statements and (_is_whole_function(text, passage) or _is_written_thrice(site, runs, passage))):
+        return _match(site, passage, size, is_plain=True)
+    return _match(site, passage, min(size, int(limit)), is_plain=False) if statements > 1 else None
+
+
+def _is_whole_function(text: Text, passage: list[Run]) -> bool:
+    """Whether a call of the other function could stand here, or the passage is nearly all that the other does."""
+    site, other, size = text.site, passage[0].other.site, _total(passage)
     # Overloads, and methods that implement the same interface, are alike for a reason.
     if other.short_name == site.short_name or not site.unit.kind == other.unit.kind == "function":
         return False
-    if size > HELPER_SIZE.under(rubric).minor and is_call(text, run):
+    if size > HELPER_SIZE.under(site.file.rubric).minor and is_call(text, passage[0]):
         return True
-    return is_long and size >= _MOST_OF_IT * variety(run.other.shape)
+    is_most = size > PASTED_SIZE.under(site.file.rubric).minor and size >= _MOST_OF_IT * variety(other.facts.shape)
+    return is_most and _work(site, passage) >= _LEAST_WORK
+
+
+def _is_written_thrice(site: Site, runs: list[Run], passage: list[Run]) -> bool:
+    run = max(passage, key=lambda each: each.size)
+    if run.other.site != site or run.size <= PASTED_SIZE.under(site.file.rubric).minor:
+        return False
+    repeats = [each for each in runs if abs(each.other_start - run.other_start) <= _LONGEST_GAP]
+    return len(repeats) > 1 and len(_statements(site, [run])) > 1
 
 
 def _pasted_blocks(change: Rewriting) -> Iterator[tuple[Site, Match]]:
@@ -179,11 +211,11 @@ def _pasted_blocks(change: Rewriting) -> Iterator[tuple[Site, Match]]:
     index = Index()
     for text in _written_texts(change):
         for runs in index.take(text):
-            other = runs[0].other.site
+            other, passage = runs[0].other.site, _passage(runs)
             # Code that was only renamed or rewritten in two old copies makes neither of them longer.
-            has_grown = max(growth[text.site], growth[other]) >= _total(runs) / 2
-            if has_grown and other.unit.name != text.site.unit.name and _is_pasted(text.site, runs):
-                yield text.site, _match(text.site, runs)._replace(is_plain=True)
+            has_grown = max(growth[text.site], growth[other]) >= _total(passage) / 2
+            if has_grown and other.unit.name != text.site.unit.name and _is_pasted(text.site, passage):
+                yield text.site, _match(text.site, passage, _total(passage), is_plain=True)
                 break
 
 
@@ -201,15 +233,13 @@ def _written_texts(change: Rewriting) -> Iterator[Text]:
         yield Text(site, site.facts.words, "".join(shape))
 
 
-def _is_pasted(site: Site, runs: list[Run]) -> bool:
-    """Guards are left out, since handlers open with the same checks by custom. So are twins that differ in waiting."""
-    language, other = language_of(site.outline.path), runs[0].other.site
-    # Every token counts here: rows of data, which `Run.size` discounts, fail the test for statements below.
-    size = sum(run.size + run.length - variety(run.other.shape[run.other_start :][: run.length]) for run in runs)
-    if not language or size <= COPY_SIZE.under(site.file.rubric).minor or _waits(site) != _waits(other):
+def _is_pasted(site: Site, passage: list[Run]) -> bool:
+    """Two functions that differ in whether they wait cannot easily share their steps."""
+    # Every token counts here: rows of data, which `Run.size` discounts, are all one statement to `_work`.
+    size = sum(run.length for run in passage) - 2 * (_tokens_in(passage) - _total(passage))
+    if size <= PASTED_SIZE.under(site.file.rubric).minor or _waits(site) != _waits(passage[0].other.site):
         return False
-    guards = tuple(map(letter, ("if", "unless", "else", *language.exits)))
-    return sum(not shape.startswith(guards) for shape in _statements(site, runs)) >= _LEAST_PASTED_STATEMENTS
+    return _work(site, passage) >= _LEAST_PASTED_STATEMENTS
 
 
 def _waits(site: Site) -> bool:
@@ -286,5 +316,6 @@ PASTED_BLOCK = Rule(
     why="The copies are born together and will have to change together. This is the cheapest moment to share them.",
     example=Example(_COMMANDS.format(_ANNOUNCING), _COMMANDS.format("")),
     compare=_pasted_blocks,
+    limits=PASTED_SIZE,
     advise=_differences,
 )

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at_token
-from boyscout.rules.effects import effect_at
 from boyscout.rules.idioms import occurrences
 from boyscout.rules.names import words_of
 from boyscout.syntax.reading import ACCESSORS, Reading
@@ -37,7 +36,15 @@ def is_logging(code: Reading, position: int) -> bool:
         callee.append(callee[-1] + 2)
     words = {word for index in callee for word in words_of(code.tokens[index])[-1:]}
     is_setting = words_of(code.tokens[callee[-1]])[:1] == ["set"]
-    return (not _LOGGERS.isdisjoint(words) and not is_setting) or effect_at(code, callee[-1]) == "console"
+    return (not _LOGGERS.isdisjoint(words) and not is_setting) or prints_at(code, callee[-1])
+
+
+def prints_at(code: Reading, position: int) -> bool:
+    tokens, name = code.tokens, code.tokens[position]
+    if position > 1 and tokens[position - 1] in ACCESSORS and tokens[position - 2] != "std":
+        return not code.language.printers.isdisjoint((f"{tokens[position - 2]}.{name}", f".{name}"))
+    is_macro = tokens[position + 1 : position + 2] == ["!"]
+    return (f"{name}!" if is_macro else name) in code.language.printers
 
 
 def _is_followed_by_member(code: Reading, position: int) -> bool:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at, at_token
-from boyscout.rules.debugging import is_logging
-from boyscout.rules.effects import effect_at
+from boyscout.rules.debugging import is_logging, prints_at
 from boyscout.rules.names import words_of
 from boyscout.syntax.nodes import Chain, ancestors, field
 from boyscout.syntax.reading import Reading
@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 
 _NOTHING = word_set("{ } pass ... continue next then Unit")
-_NO_ANSWER = _NOTHING | word_set("return None null nil nullptr NULL undefined [ ] 0") | {QUOTE}
+_NULLS = word_set("None null nil nullptr NULL undefined")
+_MAY_BE_NULL = _NULLS | word_set("Optional Nullable ?")
+_NO_ANSWER = _NOTHING | _NULLS | word_set("return [ ] 0") | {QUOTE}
 _EMPTY_VALUE = _NO_ANSWER | word_set(
     """0.0 new . < > set list dict tuple Map Set List ArrayList HashMap Collections Optional of empty emptyList emptyMap
     emptySet Empty String string"""
@@ -64,7 +66,7 @@ def is_explained(code: Reading, node: Node) -> bool:
     line_end = code.data.find(b"\n", node.end_byte, node.end_byte + _LONGEST_LINE)
     comments = code.comments_between(node.start_byte, max(line_end, node.end_byte))
     words = {word.strip(".,:;!()") for comment in comments for word in code.text(comment).lower().split()}
-    return sum(map(str.isalpha, words - _NO_REASON)) > 1
+    return sum(map(str.isalpha, words - _NO_REASON)) > 0
 
 
 def caught_by(code: Reading, handler: Node) -> list[str]:
@@ -107,19 +109,38 @@ def _in_handler(code: Reading, node: Node) -> Fate | None:
     if _only_throws_again(code, node, handler, caught):
         return Fate.THROWN_AGAIN
     if catches_everything(code, caught):
-        fate = _in_broad_handler(code, body, handler) or _in_logging_handler(code, node)
+        fate = _in_logging_handler(code, node) or _in_broad_handler(code, body, handler)
     else:
         fate = _in_narrow_handler(code, handler)
-    is_deliberate = not _ON_PURPOSE.isdisjoint(caught) or (fate is Fate.HIDDEN and _tries_one_call(code, node))
-    return Fate.IGNORED if fate and is_deliberate else fate
+    if fate is Fate.SWALLOWED and _is_an_attempt(code, node):
+        return Fate.IGNORED
+    if fate is Fate.HIDDEN and not _passes_for_an_answer(code, node, handler):
+        return Fate.IGNORED
+    return Fate.IGNORED if fate and not _ON_PURPOSE.isdisjoint(caught) else fate
 
 
-def _tries_one_call(code: Reading, handler: Node) -> bool:
-    """Where a handler cannot name an error, guarding a single quick call is the way to say which is expected."""
-    attempt = field(handler.parent, "body") if handler.parent and code.language.handlers_catch_everything else None
-    if attempt is None or "await" in code.tokens_of(attempt):
+def _is_an_attempt(code: Reading, handler: Node) -> bool:
+    """Code that leaves when it works, and otherwise goes on to what follows, is trying one way of several."""
+    statement = handler.parent or handler
+    if {"return", "break"}.isdisjoint(code.tokens[code.position(statement) : code.position(handler)]):
         return False
-    return sum(position in code.called for position in range(code.position(attempt), code.end_position(attempt))) <= 1
+    in_loop = any(code.syntax.role(outer) == "loop" for outer in ancestors(statement))
+    return in_loop or statement.next_named_sibling is not None
+
+
+def _passes_for_an_answer(code: Reading, handler: Node, tokens: list[str]) -> bool:
+    """Whether a handler gives what a call that worked could. A null does not, where it already stands for failure."""
+    if code.language.handlers_catch_everything and not _guards_a_wait(code, handler):
+        return False
+    if _NULLS.isdisjoint(tokens):
+        return tokens not in (["return"], ["{", "return", "}"])
+    returned = {following for token, following in pairwise(code.tokens[: code.position(handler)]) if token == "return"}
+    return "=" not in tokens and _NULLS.isdisjoint(returned) and _MAY_BE_NULL.isdisjoint(code.heading)
+
+
+def _guards_a_wait(code: Reading, handler: Node) -> bool:
+    """Where a handler cannot name an error, guarding a quick call is the usual way to say which one is expected."""
+    return "await" in code.tokens[code.position(handler.parent or handler) : code.position(handler)]
 
 
 def _only_throws_again(code: Reading, node: Node, handler: list[str], caught: list[str]) -> bool:
@@ -142,10 +163,9 @@ def _in_broad_handler(code: Reading, body: Node | None, handler: list[str]) -> F
         return Fate.IGNORED if answer else Fate.HIDDEN
     if len(handler) == _LONGEST_HANDLER or not _PASSES_ON.isdisjoint(handler):
         return None
-    if not any(effect_at(code, code.position(body) + offset) == "console" for offset in range(len(handler))):
+    if not any(prints_at(code, code.position(body) + offset) for offset in range(len(handler))):
         return None
-    returned = set(handler[handler.index("return") :]) - {"return", "}"} if "return" in handler else set()
-    return Fate.HIDDEN if returned and returned <= _NO_ANSWER else Fate.PRINTED
+    return Fate.PRINTED
 
 
 def _in_logging_handler(code: Reading, handler: Node) -> Fate | None:
@@ -196,7 +216,9 @@ def _in_test(code: Reading, chain: Chain) -> Fate | None:
 def _in_results(code: Reading) -> Iterator[tuple[Node, Fate | None]]:
     for arm in code.marks["case"] if "Err" in code.vocabulary else ():
         pattern, value = code.tokens_of(field(arm, "pattern"), 3), code.tokens_of(field(arm, "value"), 3)
-        if len(pattern) == 2 and pattern[0] == "Err" and not pattern[1][0].isupper() and _NOTHING.issuperset(value):
+        is_any_error = len(pattern) == 2 and pattern[0] == "Err" and not pattern[1][0].isupper()
+        # An arm above may deal with the errors that matter.
+        if is_any_error and _NOTHING.issuperset(value) and code.tokens_of(arm.prev_named_sibling, 1) != ["Err"]:
             yield arm, Fate.SWALLOWED
     if "_" in code.vocabulary:
         for node in (*code.marks["declare"], *code.marks["assign"]):
@@ -221,6 +243,9 @@ def _in_bare_call(code: Reading, statement: Node) -> Fate | None:
     call = code.syntax.bare(statement)
     if call is statement or call.type != "call_expression":
         return None
+    # A call that fills in its argument leaves it half made when it fails.
+    if _callee(code, call) in code.language.fallible_calls and "&" in code.tokens_of(field(call, "arguments")):
+        return Fate.SWALLOWED
     return Fate.DISCARDED if _callee(code, call) in {"ok", *code.language.fallible_calls} else None
 
 
@@ -295,9 +320,8 @@ QUIET_FAILURE = Rule(
     example=Example(_handled("Exception:\n        return False"), _EXPECTED),
     find=_whose_fate_is(Fate.IGNORED),
     needs="block",
-    weight=0.5,
-    style=True,
     changes_behaviour=True,
+    weight=0,
 )
 
 PRINTED_ERROR = Rule(
@@ -310,9 +334,8 @@ PRINTED_ERROR = Rule(
     example=Example(_handled("Exception as error:\n        print(error)"), _EXPECTED),
     find=_whose_fate_is(Fate.PRINTED),
     needs="catch",
-    weight=0.5,
-    style=True,
     changes_behaviour=True,
+    weight=0,
 )
 
 DISCARDED_ERROR = Rule(
@@ -360,7 +383,6 @@ FORCED_VALUES = Rule(
     ),
     find=_forced_values,
     needs="function",
-    weight=0.5,
-    style=True,
     changes_behaviour=True,
+    weight=0,
 )

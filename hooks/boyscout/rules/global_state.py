@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 _LONGEST_DECLARATION = 20
+_LONGEST_SETTER = 3
+_SETTING = word_set("set clear reset")
 _WRITES = word_set("= += -= *= /= |= ++ --")
 _SETTING_UP = word_set("init initialize initializer setup configure register")
 
@@ -35,8 +37,16 @@ def _global_state(code: Reading, file: FileReading) -> Iterator[Match]:
     if not written or _sets_up(code):
         return
     for name, position in written.items():
-        if not _is_set_once(code, name) and not _is_memo(code, name):
+        if not _is_its_setter(code, name) and not _is_set_once(code, name) and not _is_memo(code, name):
             yield at_token(code, position, name)
+
+
+def _is_its_setter(code: Reading, variable: str) -> bool:
+    """A short function that is named for the variable, or for setting it, hides nothing from its caller."""
+    statements = code.syntax.statements(code.syntax.body(code.span.function or code.span.nodes[-1]))
+    if sum(code.syntax.role(each) != "global" for each in statements) > _LONGEST_SETTER:
+        return False
+    return not _SETTING.union(words_of(variable)).isdisjoint(words_of(code.span.name.rpartition(".")[2]))
 
 
 def _shared(file: FileReading) -> _Shared:
@@ -94,7 +104,8 @@ def _is_static(member: Reading) -> bool:
 def _sets_up(code: Reading) -> bool:
     """Setting a program up, or filling a registry, needs state that outlives the call."""
     name = code.span.name.rpartition(".")[2]
-    return name in code.language.entry_points or not _SETTING_UP.isdisjoint(words_of(name))
+    is_constructor = name in code.language.constructors or code.span.owner.endswith(name)
+    return is_constructor or name in code.language.entry_points or not _SETTING_UP.isdisjoint(words_of(name))
 
 
 def _is_set_once(code: Reading, variable: str) -> bool:
@@ -189,8 +200,8 @@ GLOBAL_STATE = Rule(
     why="""What the function does then depends on every call before it, in tests as well. Functions that set a program
         up, remember their results, or make a value once on first use are left alone.""",
     example=Example(
-        "_seen = {}\n\n\ndef remember(order):\n    _seen[order.id] = order\n",
-        "def remember(seen, order):\n    seen[order.id] = order\n",
+        "_seen = {}\n\n\ndef remember(order):\n    _seen[order.id] = total(order)\n",
+        "def remember(seen, order):\n    seen[order.id] = total(order)\n",
     ),
     find=_global_state,
     needs="function",

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from boyscout.rules.base import Example, Match, Rule
-from boyscout.rules.comments import remarks_in
+from boyscout.rules.comments import Line, remarks_in
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ _PATTERNS = (
     (("(was", "before th"), r"\(was:? [\w.]+\)|\bbefore (?:this|the) (?:fix|commit)\b"),
 )
 _BY_PHRASE = [(phrase, pattern) for phrases, pattern in _PATTERNS for phrase in phrases]
+_LONGEST_NOTE = 17
 _RELEASE_NOTES = (".. version", "@since", "deprecated", "compatib")
 
 
@@ -81,14 +83,21 @@ def narration(said: str, is_documentation: bool) -> str:
 
 def _history_comment(code: Reading, file: FileReading) -> Iterator[Match]:
     for remark in code.once(remarks_in):
-        lines = remark.prose
-        # Lines are joined first, so that how a comment is wrapped does not matter.
-        said = " ".join(" ".join(line.text for line in lines).split())
-        # By one custom, the comment above a function opens with its name, which may be any word.
-        said = said.removeprefix(code.span.name.rpartition(".")[2] + " ")
-        if phrase := narration(said, remark.is_documentation):
-            row = next((line.row for line in lines if phrase.split()[0] in line.text), lines[0].row)
-            yield Match(row, row, phrase)
+        for is_written, paragraph in groupby(remark.prose, lambda line: bool(line.text.strip())):
+            if is_written:
+                yield from _in_paragraph(code, list(paragraph), remark.is_documentation)
+
+
+def _in_paragraph(code: Reading, lines: list[Line], is_documentation: bool) -> Iterator[Match]:
+    """A long paragraph that mentions the past nearly always does so to give a reason. So does a plan."""
+    words = " ".join(line.text for line in lines).split()
+    if len(words) > _LONGEST_NOTE or words[0].startswith(("TODO", "FIXME")):
+        return
+    # By one custom, the comment above a function opens with its name, which may be any word.
+    said = " ".join(words).removeprefix(code.span.name.rpartition(".")[2] + " ")
+    if phrase := narration(said, is_documentation):
+        row = next((line.row for line in lines if phrase.split()[0] in line.text), lines[0].row)
+        yield Match(row, row, phrase)
 
 
 HISTORY_COMMENT = Rule(

@@ -130,8 +130,7 @@ TYPE_ESCAPE = Rule(
     why="Everything that is done with the value goes unchecked.",
     example=Example("const order = body as any;\n", "const order = body as Order;\n", "ts"),
     find=_type_escape,
-    weight=0.5,
-    style=True,
+    weight=0,
 )
 
 NONE_COMPARISON = Rule(

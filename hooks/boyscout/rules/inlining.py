@@ -41,7 +41,7 @@ def _pastes(helper: Site, old: Site, new: Site) -> int:
 def _inlined_helpers(change: Rewriting) -> Iterator[tuple[Site, Match]]:
     for helper, hosts in _hosts(change).items():
         if hosts.total() > 1:
-            yield change.edited[hosts.most_common()[0][0]], Match(0, 0, helper.short_name, hosts.total())
+            yield change.edited[hosts.most_common()[0][0]], Match(0, 0, helper.short_name, hosts.total(), is_plain=True)
 
 
 def _merged_functions(change: Rewriting) -> Iterator[tuple[Site, Match]]:
@@ -83,6 +83,7 @@ INLINED_HELPER = Rule(
         _CALLERS.format(_LABEL), f"def label(user):\n    return {_LABEL}\n\n\n" + _CALLERS.format("label(user)")
     ),
     compare=_inlined_helpers,
+    limits=HELPER_SIZE,
 )
 
 MERGED_FUNCTIONS = Rule(

@@ -9,10 +9,9 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
-from boyscout.rules.base import REPEATS, Example, Limits, Match, Rewriting, Rule, Site, at_token
+from boyscout.rules.base import Example, Limits, Match, Rewriting, Rule, Site, at_token
 from boyscout.rules.names import words_of
 from boyscout.syntax.reading import Reading
-from boyscout.syntax.tokens import QUOTE
 
 if TYPE_CHECKING:
     from boyscout.syntax.analysis import FileReading
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 _PLAIN_NUMBERS = frozenset((*range(11), 12, 16, 24, 32, 60, 64, 100, 128, 255, 256, 365, 1000, 1024, 3600, 86400, 0.5))
 _HTTP_STATUSES = frozenset((200, 201, 204, 301, 302, 304, 400, 401, 403, 404, 405, 500))
 _EQUALITY = ("==", "===", "!=", "!==", "equals")
-_TYPE_NAMES = frozenset(("string", "number", "function", "object", "undefined", "boolean", "symbol", "__main__"))
 _OPERATORS = frozenset(
     ("*", "/", "%", "+", "-", "<", ">", "<=", ">=", "==", "!=", "===", "!==", "*=", "/=", "+=", "-=")
 )
@@ -30,24 +28,14 @@ _LONGEST_SUM = 4
 _SMALL_NUMBERS = frozenset("123456789")
 _KINDS_OF_THING = word_set("status state type kind mode role tier category")
 _MOST_SHOWN = 6
-_SHORTEST_STRING = 4
 _CONSTANT = r"""(?m)\b(\w+)(?:: ?[\w&' ]+| \w+)? = (?:["']([^"'\n]{4,})["']|(\d[\d_.]*))[;,]?$"""
 
 
-def _totals(file: FileReading) -> Counter[str]:
-    functions = (code for code in file.readings if code.span.function)
-    return Counter(code.tokens[position] for code in functions for position in code.once(_magic_positions))
-
-
-def _magic_value(code: Reading, file: FileReading) -> Iterator[Match]:
-    firsts = {code.tokens[position]: position for position in reversed(code.once(_magic_positions))}
-    for token, position in firsts.items():
-        if (count := file.once(_totals)[token]) > 1:
-            yield at_token(code, position, token + QUOTE if token[0] == QUOTE else token, count)
-
-
 def _magic_numbers(code: Reading, file: FileReading) -> Iterator[Match]:
-    tokens, magic = code.tokens, code.once(_magic_positions)
+    """A function without decisions or arithmetic holds data. In one with comments, those may explain the numbers."""
+    if not code.marks["binary"] or any(code.position(comment) >= code.body_start for comment in code.marks["comment"]):
+        return
+    tokens, magic = code.tokens, _magic_positions(code)
     positions = [position for position in magic if _is_operand(tokens, position)]
     assigned = [position for position in magic if tokens[position - 1] == "="]
     names = Counter(tokens[position - 2] for position in assigned)
@@ -75,8 +63,6 @@ def _codes(code: Reading) -> Iterator[int]:
 
 def _is_operand(tokens: list[str], position: int) -> bool:
     """Numbers that only meet one another, as in `limit = 5 * 60`, spell out one value and may well name it."""
-    if tokens[position][0] == QUOTE:
-        return False
     ways = (range(position - 1, 0, -2), range(position + 1, len(tokens) - 1, 2))
     return any(_meets_a_name(tokens, way[:_LONGEST_SUM]) for way in ways)
 
@@ -95,18 +81,9 @@ def _is_magic_number(token: str) -> bool:
     return token[0].isdigit() and value not in _PLAIN_NUMBERS and value not in _HTTP_STATUSES
 
 
-def _is_magic_string(token: str) -> bool:
-    return token[0] == QUOTE and len(token) > _SHORTEST_STRING and token[1:] not in _TYPE_NAMES
-
-
 def _magic_positions(code: Reading) -> list[int]:
-    """A function without decisions or arithmetic holds data, where values repeat by nature."""
-    if not code.marks["binary"] and "equals" not in code.vocabulary:
-        return []
     numbers = frozenset(token for token in code.vocabulary if token[0].isdigit() and _is_magic_number(token))
-    compared = (position + 1 for position in code.positions(frozenset(_EQUALITY)))
-    strings = [position for position in compared if any(map(_is_magic_string, code.tokens[position : position + 1]))]
-    return [position for position in code.positions(numbers) if position >= code.body_start] + strings
+    return [position for position in code.positions(numbers) if position >= code.body_start]
 
 
 def _unnamed_constants(change: Rewriting) -> Iterator[tuple[Site, Match]]:
@@ -137,20 +114,6 @@ def _count(value: str, code: str) -> int:
 
 _NAMED = "LATE_DAYS = 45\n\n\ndef is_late(bill):\n    return bill.age > LATE_DAYS\n"
 
-MAGIC_VALUE = Rule(
-    id="magic-value",
-    criterion="changeability",
-    title="One unnamed value stands in several places",
-    problem="{detail} is written out {size} times in this file's logic.",
-    fix="Give it a name, as one constant.",
-    why="When the value changes, every use must be found, and nothing says which uses mean the same thing.",
-    example=Example("def fee(bill):\n    return (bill.age - 45) * bill.rate / 45 if bill.age > 45 else 0\n", _NAMED),
-    find=_magic_value,
-    needs="function",
-    limits=REPEATS,
-    weight=0.5,
-    once=True,
-)
 
 MAGIC_NUMBERS = Rule(
     id="magic-numbers",
@@ -160,12 +123,12 @@ MAGIC_NUMBERS = Rule(
     fix="Give each a name that says what it stands for.",
     why="Nothing says where the numbers come from, or what else must change with them.",
     example=Example(
-        "def postage(weight):\n    return weight * 1.35 + 12.99 if weight > 31.5 else FLAT\n",
-        "def postage(weight):\n    return weight * PER_KILO + FREIGHT_FEE if weight > HEAVY else FLAT\n",
+        "def postage(weight):\n    return weight * 1.35 + 12.99 if weight > 31.5 else weight * 0.85\n",
+        "def postage(weight):\n    return weight * FREIGHT + FEE if weight > HEAVY else weight * LIGHT\n",
     ),
     find=_magic_numbers,
     needs="function",
-    limits=Limits("numbers", 2, nit=0, major=20, step=2, growth=2),
+    limits=Limits("numbers", 3, nit=1, major=20, step=1, growth=2),
 )
 
 UNNAMED_CONSTANT = Rule(

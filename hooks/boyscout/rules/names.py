@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
-from boyscout.rules.base import Example, Limits, Match, Rule, at, at_token
-from boyscout.syntax.nodes import name_of, parameter_list
+from boyscout.rules.base import Example, Match, Rule, at
+from boyscout.syntax.nodes import name_of
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 _PLACEHOLDERS = word_set("foo baz stuff thing things asdf blah")
 _FILLERS = word_set("do my it")
 _NUMBERED_WORDS = word_set("tmp temp data var val res result flag func helper thing")
-_CUSTOMARY_LETTERS = frozenset("ijkxyz_")
 _LEAST_CUSTOM = 3
 _SHARE_OF_STRAYS = 3
 _MOST_SHOWN = 4
@@ -91,16 +90,6 @@ def _vague_names(code: Reading, file: FileReading) -> Iterator[Match]:
         yield at(code, names[vague[0]], ", ".join(vague[:_MOST_SHOWN]))
 
 
-def _cryptic_names(code: Reading, file: FileReading) -> Iterator[Match]:
-    short = {name for name in code.names if len(name.lstrip("$")) == 1 and name.islower()}
-    if len(short) <= 1 or code.span.function is None:
-        return
-    chosen = short.intersection([*code.once(_defined), *code.tokens_of(parameter_list(code.span.function))])
-    letters = sorted(name for name in chosen if name[-1] not in _CUSTOMARY_LETTERS)
-    if len(letters) > 1:
-        yield at_token(code, code.body_start, ", ".join(letters), len(letters))
-
-
 VAGUE_NAME = Rule(
     id="vague-name",
     criterion="readability",
@@ -114,26 +103,9 @@ VAGUE_NAME = Rule(
     ),
     find=_vague_names,
     needs="function",
-    weight=0.5,
+    weight=0,
 )
 
-CRYPTIC_NAMES = Rule(
-    id="cryptic-names",
-    criterion="readability",
-    title="A function has many one-letter variables",
-    problem="{subject} has {size} one-letter variables: {detail}.",
-    fix="Name each for what it holds.",
-    why="One or two letters can be kept in mind. Five have to be looked up.",
-    example=Example(
-        "def total(p, q, d, t):\n    n = p * q - d\n    return n + n * t\n",
-        "def total(price, count, discount, tax):\n    net = price * count - discount\n    return net + net * tax\n",
-    ),
-    find=_cryptic_names,
-    needs="function",
-    limits=Limits("letters", 4),
-    weight=0.5,
-    style=True,
-)
 
 NAMING_STYLE = Rule(
     id="naming-style",

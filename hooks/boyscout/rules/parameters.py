@@ -123,11 +123,11 @@ LONG_PARAMETERS = Rule(
     why="""A long row of arguments is easy to get out of order, and every caller changes with it. Named options do not
         count, nor does a list that a framework, a base class or an interface may dictate.""",
     example=Example(
-        "def ship(name, street, city, postcode, country, weight): ...\n", "def ship(address, weight): ...\n"
+        "def ship(name, street, city, postcode, country, weight, size): ...\n", "def ship(address, weight): ...\n"
     ),
     find=lambda code, file: _long_lists(code, file, of_constructors=False),
     needs="function",
-    limits=Limits("parameters", 5, major=10, step=2, growth=2),
+    limits=Limits("parameters", 6, nit=5, major=10, step=1, growth=2),
 )
 
 LONG_CONSTRUCTOR = Rule(
@@ -138,12 +138,13 @@ LONG_CONSTRUCTOR = Rule(
     fix="Group those that travel together into one value, or split the class.",
     why="A class that needs this much to exist usually has several jobs, and is hard to build in a test.",
     example=Example(
-        "class Parcel:\n    def __init__(self, name, street, city, postcode, country, width, height, depth): ...\n",
-        "class Parcel:\n    def __init__(self, address, size): ...\n",
+        "class Parcel:\n    def __init__(self, name, street, city, postcode, country, phone,\n"
+        "                 width, height, depth, weight, value, currency): ...\n",
+        "class Parcel:\n    def __init__(self, address, size, value): ...\n",
     ),
     find=lambda code, file: _long_lists(code, file, of_constructors=True),
     needs="function",
-    limits=Limits("constructor_parameters", 7, major=15, step=3, growth=3),
+    limits=Limits("constructor_parameters", 11, nit=7, major=20, step=2, growth=3),
 )
 
 MUTABLE_DEFAULT = Rule(

@@ -19,6 +19,9 @@ from boyscout.values import digest
 if TYPE_CHECKING:
     from boyscout.syntax.analysis import FileReading
 
+# Each file in these stands alone: it is meant to be read by itself, or must never change again.
+_SAMPLE_FOLDERS = frozenset(("examples", "migrations", "migrate"))
+
 Found = list[tuple[str, Match]]
 """Matches, each with the id of its check."""
 
@@ -41,6 +44,7 @@ class CheckedFile:
 
     def __init__(self, outline: Outline, rubrics: Rubrics, cache: Cache) -> None:
         self.outline, self.rubric, self.rubrics, self.cache = outline, rubrics.for_path(outline.path), rubrics, cache
+        self._is_sample = not _SAMPLE_FOLDERS.isdisjoint(outline.path.lower().split("/")[:-1])
         self.key = digest("matches", outline.key, _rules_version())
 
     @cached_property
@@ -64,13 +68,15 @@ class CheckedFile:
         return {unit: self._found[unit.start] for unit in wanted}
 
     def applies(self, rule: Rule) -> bool:
-        """Whether the settings leave a check on for this file."""
+        """Whether a check is on for this file, by its place and by the settings."""
+        if self._is_sample and not (rule.in_tests or rule.bulk or rule.is_bug):
+            return False
         is_judged = rule.is_bug or rule.criterion in self.rubric.criteria
         return is_judged and rule.id not in (*self.rubric.ignore, *self.rubrics.ignore)
 
     def logic(self, units: Iterable[Unit]) -> list[Site]:
         """Those of the units in which copies count. Tests repeat themselves so that each can be read alone."""
-        if self.outline.is_test:
+        if self.outline.is_test or self._is_sample:
             return []
         facts = self.outline.facts
         return [Site(self, unit) for unit in units if facts[unit].shape and not facts[unit].test]

@@ -11,6 +11,8 @@ from boyscout.values import Source, Unjudgeable
 
 _RECENT_SECONDS = 180 * 24 * 60 * 60
 _MOST_COMMITS = 40
+# In a huge function every line lies deep and costs many points, so what is slight there grows with it.
+_SLIGHT_SHARE = 0.05
 
 
 class History:
@@ -24,10 +26,10 @@ class History:
         if not earlier or not step or not flaw.debt or flaw.match.size <= earlier.match.size:
             return growth
         # The allowance is used up if the function was this small not long ago.
-        start = flaw.match.size - step * flaw.site.file.rubric.limits["creep"]
+        start = flaw.match.size - max(step * flaw.site.file.rubric.limits["creep"], flaw.match.size * _SLIGHT_SHARE)
         if start < flaw.limits.minor or not earlier.is_raised:
             return growth
-        is_slight = flaw.match.size - earlier.match.size <= step / 2
+        is_slight = flaw.match.size - earlier.match.size <= max(step / 2, flaw.match.size * _SLIGHT_SHARE)
         later = earlier.match.size
         for size in self._sizes(earlier):
             # A slight edit does not answer for a leap that someone accepted, only for a row of edits like itself.

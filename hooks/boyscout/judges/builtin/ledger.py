@@ -19,7 +19,7 @@ from boyscout.judges.builtin.history import History
 from boyscout.judges.builtin.library import Addition, Library
 from boyscout.rules import RULES
 from boyscout.rules.base import Rewriting, Site
-from boyscout.rules.copies import COPY, COPY_SIZE, PASTED_BLOCK, Index, copies_among
+from boyscout.rules.copies import COPY, PASTED_BLOCK, PASTED_SIZE, Index, copies_among
 from boyscout.rules.running import CheckedFile, CheckedFiles
 from boyscout.rules.token_runs import GRAM
 from boyscout.syntax.outline import Outline, Unit, grams
@@ -40,7 +40,7 @@ class Side:
         known_lines = {line.strip() for site in other.logic for line in site.text.split("\n")}
         for site in self.logic:
             fresh = sum(gram not in known for gram in grams(site.facts.words, GRAM))
-            if fresh > COPY_SIZE.under(site.file.rubric).minor and site.file.applies(COPY):
+            if fresh > PASTED_SIZE.under(site.file.rubric).minor and site.file.applies(COPY):
                 yield Addition(site, [line for line in _code_lines(site) if line.strip() not in known_lines])
 
     def flaws(self, other: Side, origins: Mapping[Site, Site]) -> list[Flaw]:
