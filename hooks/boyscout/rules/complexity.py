@@ -192,29 +192,29 @@ def _routine_of(site: Site, match: Match) -> tuple[Reading, _Routine]:
 
 def _advise_on_complexity(site: Site, match: Match, passing: int) -> str:
     code, routine = _routine_of(site, match)
-    points = sorted((node.start_byte, count) for node, count in routine.complexity)
-    return advice(site, code, routine.node, _candidates(code, routine, points), match.size - passing)
+    return advice(site, code, routine.node, _candidates(code, routine, routine.complexity), match.size - passing)
 
 
 def _advise_on_length(site: Site, match: Match, passing: int) -> str:
     code, routine = _routine_of(site, match)
-    points = sorted(
-        (part.start_byte, 1) for block, count in routine.statements if count for part in code.syntax.parts(block)
-    )
-    return advice(site, code, routine.node, _candidates(code, routine, points), match.size - passing + 1)
+    statements = [(part, 1) for block, count in routine.statements if count for part in code.syntax.parts(block)]
+    # The call that takes their place is a statement too.
+    needed = match.size - passing + 1
+    return advice(site, code, routine.node, _candidates(code, routine, statements), needed)
 
 
 def _advise_on_nesting(site: Site, match: Match, passing: int) -> str:
     code, routine = _routine_of(site, match)
-    too_deep = [(node.start_byte, 1) for node, depth in routine.depths if depth > passing]
+    too_deep = [(node, 1) for node, depth in routine.depths if depth > passing]
     # Moved out, a statement loses the levels around it, so it must itself lie deep enough.
     deep_enough = [node.start_byte for node, depth in routine.depths if depth > match.size - passing]
     candidates = [each for each in _candidates(code, routine, too_deep) if each.first.start_byte in deep_enough]
     return advice(site, code, routine.node, candidates, len(too_deep))
 
 
-def _candidates(code: Reading, routine: _Routine, points: list[tuple[int, int]]) -> list[Candidate]:
+def _candidates(code: Reading, routine: _Routine, weights: list[tuple[Node, int]]) -> list[Candidate]:
     """Each short run of neighbouring statements, with how much of a measure it holds."""
+    points = sorted((node.start_byte, count) for node, count in weights)
     offsets, sums = [offset for offset, _ in points], [0, *accumulate(count for _, count in points)]
     found = []
     for block, _ in routine.statements:

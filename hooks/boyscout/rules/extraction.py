@@ -37,8 +37,12 @@ class Candidate(NamedTuple):
     def lines(self) -> int:
         return last_row(self.last) - first_row(self.first) + 1
 
+    @property
+    def offsets(self) -> range:
+        return range(self.first.start_byte, self.last.end_byte)
+
     def holds(self, node: Node) -> bool:
-        return self.first.start_byte <= node.start_byte < self.last.end_byte
+        return node.start_byte in self.offsets
 
 
 def advice(site: Site, code: Reading, function: Node, candidates: list[Candidate], needed: int) -> str:
@@ -76,7 +80,7 @@ def _movable(code: Reading, candidates: list[Candidate]) -> Iterator[Candidate]:
             jumps.append((jump, next((node for node in ancestors(jump) if code.syntax.role(node) in targets), jump)))
     yields = [code.starts[position] for position in code.positions(word_set("yield"))]
     for candidate in candidates:
-        if any(candidate.first.start_byte <= offset < candidate.last.end_byte for offset in yields):
+        if any(offset in candidate.offsets for offset in yields):
             continue
         if all(candidate.holds(target) for jump, target in jumps if candidate.holds(jump)):
             yield candidate
@@ -101,30 +105,27 @@ class _Variables:
                 self._reads[name].append(node.start_byte)
 
     def taken_by(self, moved: Candidate) -> list[str]:
-        """Those that are set before the lines, and that the lines read before they set them."""
-        start, end = moved.first.start_byte, moved.last.end_byte
-        taken = []
-        for name, writes in self._writes.items():
-            reads = [offset for offset in self._reads[name] if start <= offset < end]
-            if writes[0] < start and reads and not self._is_set_first(name, moved, reads[0]):
-                taken.append(name)
-        return taken
-
-    def _is_set_first(self, name: str, moved: Candidate, read: int) -> bool:
-        line_start = self._code.data.rfind(b"\n", 0, read)
-        return any(moved.first.start_byte <= offset < line_start for offset in self._writes[name])
+        return [name for name in self._writes if self._is_taken(name, moved.offsets)]
 
     def given_by(self, moved: Candidate) -> list[str]:
-        """Those that the lines set, and that are read afterwards before they are set again."""
-        start, end = moved.first.start_byte, moved.last.end_byte
-        given = []
-        for name, writes in self._writes.items():
-            if not any(start <= offset < end for offset in writes):
-                continue
-            later_reads = [offset for offset in self._reads[name] if offset >= end]
-            if later_reads and not any(end <= offset < later_reads[0] for offset in writes):
-                given.append(name)
-        return given
+        return [name for name in self._writes if self._is_given(name, moved.offsets)]
+
+    def _is_taken(self, name: str, moved: range) -> bool:
+        """Whether it is set before the lines, and the lines read it before they set it."""
+        first_read = next((offset for offset in self._reads[name] if offset in moved), None)
+        if first_read is None or self._writes[name][0] >= moved.start:
+            return False
+        line_start = self._code.data.rfind(b"\n", 0, first_read)
+        return not any(moved.start <= offset < line_start for offset in self._writes[name])
+
+    def _is_given(self, name: str, moved: range) -> bool:
+        """Whether the lines set it, and it is read afterwards before it is set again."""
+        writes = self._writes[name]
+        next_read = next((offset for offset in self._reads[name] if offset >= moved.stop), None)
+        if next_read is None or not any(offset in moved for offset in writes):
+            return False
+        line_start = self._code.data.rfind(b"\n", 0, next_read)
+        return not any(moved.stop <= offset < line_start for offset in writes)
 
 
 def _is_label(name: Node) -> bool:
