@@ -15,7 +15,7 @@ import unittest
 with open(os.path.join(os.path.dirname(__file__), "plan.json"), encoding="utf-8") as plan_file:
     PLAN = json.load(plan_file)
 FILES = {path: place for place, path in enumerate(PLAN["files"])}
-FIRST = {test: place for place, test in enumerate(PLAN["first"])}
+FIRST = {test: place for place, test in enumerate(dict.fromkeys(PLAN["first"]))}
 DONE = set(PLAN["done"])
 INTERRUPTED = set(PLAN["interrupted"])
 RESULTS = os.open(PLAN["results"], os.O_WRONLY | os.O_CREAT | os.O_APPEND)
@@ -46,18 +46,17 @@ def place_of(test):
     return test in INTERRUPTED, named, FILES.get(test.partition("::")[0], len(FILES))
 
 
-def start_the_clock():
-    """The time that a plan allows is for tests, and starts once they are loaded."""
-    seconds = PLAN.pop("seconds", None)
-    if seconds:
-        timer = threading.Timer(seconds, stop)
+def begin(test):
+    """The time that a plan allows starts once the tests are loaded, and its likeliest one has had its turn."""
+    is_likeliest = not PLAN.get("has_begun") and test.partition("[")[0] in FIRST
+    PLAN["has_begun"] = True
+    if not is_likeliest and PLAN["seconds"]:
+        timer = threading.Timer(PLAN["seconds"], os._exit, [0])
         timer.daemon = True
         timer.start()
-
-
-def stop():
-    note(stopped_in=getattr(sys, "_boyscout_test", ""))
-    os._exit(0)
+        PLAN["seconds"] = None
+    announce(test)
+    note(test=test, passed=None)
 
 
 class PytestPlugin:
@@ -85,12 +84,13 @@ class PytestPlugin:
         session.items[:] = sorted(wanted, key=lambda item: place_of(self.name(item.nodeid)))
 
     def pytest_runtest_logstart(self, nodeid):
-        start_the_clock()
-        announce(self.name(nodeid))
+        begin(self.name(nodeid))
         self.started = clock()
 
     def pytest_runtest_logreport(self, report):
-        if report.failed or (report.passed and report.when == "call"):
+        if report.skipped:
+            note(skipped=self.name(report.nodeid))
+        elif report.failed or (report.passed and report.when == "call"):
             cause = cause_of(report) if report.failed else ""
             note(test=self.name(report.nodeid), passed=report.passed, seconds=clock() - self.started, cause=cause)
 
@@ -99,6 +99,12 @@ def cause_of(report):
     lines = str(report.longrepr).splitlines()
     errors = [line[1:].strip() for line in lines if line.startswith("E ")]
     return "\n".join(errors or lines[-1:])
+
+
+def pytest_load_initial_conftests(early_config, args):
+    # Workers would take longer to start than the chosen tests take to run.
+    if early_config.pluginmanager.hasplugin("xdist"):
+        args.append("-n0")
 
 
 def pytest_configure(config):
@@ -116,12 +122,13 @@ def run_and_record(case, result=None, run=unittest.TestCase.run):
     test = name_of_case(case)
     if result is None or not is_wanted(test):
         return result
-    start_the_clock()
-    announce(test)
+    begin(test)
     started, skipped, failures, errors = clock(), len(result.skipped), len(result.failures), len(result.errors)
     run(case, result)
     tracebacks = [problem[1] for problem in result.failures[failures:] + result.errors[errors:]]
-    if len(result.skipped) == skipped:
+    if len(result.skipped) > skipped:
+        note(skipped=test)
+    else:
         lines = "".join(tracebacks[:1]).splitlines()
         cause = "\n".join(line for line in lines if line.strip() and not line.startswith((" ", "Traceback")))
         note(test=test, passed=not tracebacks, seconds=clock() - started, cause=cause)

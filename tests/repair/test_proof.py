@@ -178,3 +178,12 @@ def test_markup_cannot_be_probed_so_a_patch_of_it_is_only_offered(shop):
     report = shop.check()
     assert (report["verdict"], shop.edits()) == ("drop", "")
     assert "out of scope" in report["repair"] or "no probe can be planted" in report["repair"]
+
+
+def test_in_a_slow_file_the_tests_that_name_the_code_run_first(shop):
+    slow = "".join(f"def test_slow_{number}():\n    time.sleep(20)\n" for number in range(9))
+    files = {"test_shop.py": f"import time\n{slow}{TESTS}", "pytest.ini": "[pytest]\naddopts = -n 2\n"}
+    shop.configure(test_command=None).project.commit(files)
+    shop.project.stage({"shop.py": SLOPPY})
+    report = shop.check("--deadline", "30")
+    assert report["verdict"] == "restored", report["repair"]

@@ -76,6 +76,12 @@ RUNNERS = {
         "a.test.js::near",
     ),
     "jest": ("jest", other("npm"), {**package("jest --coverage"), "a.test.js": SCRIPT_TESTS}, "a.test.js::shop near"),
+    "mocha": (
+        "mocha",
+        other("npm"),
+        {**package("mocha -R dot"), "test/a.js": SCRIPT_TESTS.replace("./", "../")},
+        "test/a.js::shop near",
+    ),
     "vitest": (
         "vitest",
         other("npm", "exports.pick =", "export const pick ="),
@@ -146,13 +152,13 @@ def manifest(script, **more):
         ("a/build.gradle", "a/A.java", Command("gradle --quiet test", "a")),
         ("go.mod a/go.mod", "a/a.go", Command("go test -failfast ./...", "a", "go", "go test")),
         ("package.json", "a.js", None),
-        ({"a/package.json": manifest("mocha"), "pnpm-lock.yaml": ""}, "a/a.js", Command("pnpm test", "a")),
+        ({"a/package.json": manifest("tape"), "pnpm-lock.yaml": ""}, "a/a.js", Command("pnpm test", "a")),
         (
             {"package.json": manifest("ava", devEngines={"packageManager": {"name": "pnpm"}})},
             "a.js",
             Command("pnpm test"),
         ),
-        ({"package.json": manifest("mocha"), "yarn.lock": ""}, "a.js", Command("mocha")),
+        ({"package.json": manifest("tape"), "yarn.lock": ""}, "a.js", Command("tape")),
         ({"package.json": manifest("tsc && jest"), "pnpm-lock.yaml": ""}, "a.ts", Command("pnpm test")),
         (
             {"package.json": manifest("TZ=UTC jest"), "pnpm-lock.yaml": ""},

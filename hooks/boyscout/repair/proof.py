@@ -165,17 +165,16 @@ class Prover:
         report = self._tests.run({**patch.written, **patch.files}, selection, seconds)
         if report.finished.code is None:
             raise Rejected("the tests hang after it")
-        failures = self._tests.new_failures(report)
-        if failures and self._tests.suite.picks_tests:
-            # A test may depend on another that is no longer run before it.
-            self._tests.leave_out(self._tests.run(self.written, selection).failures)
-            failures = self._tests.new_failures(report)
-        if failures:
+        passed = {test for test, result in report.results.items() if result.passed}
+        # The tests of an edited file may have new names.
+        expected = {test for test in tests if test.partition("::")[0] not in patch.files}
+        if self._tests.suite.picks_tests and (report.failures or not expected <= passed):
+            self._tests.confirm(self.written, selection)
+        if failures := self._tests.new_failures(report):
             quoted = "\n".join(map(described, failures[:_FAILURES_QUOTED]))
             output = suites.ending(report.finished) if is_command(failures[0].test) else ""
             raise Rejected(f"the tests fail after it: {quoted}\n{output}".strip())
-        absent = [test for test in tests if test not in report.results and test.partition("::")[0] not in patch.files]
-        if absent or not report.results:
+        if not passed or not expected.intersection(self._tests.taken) <= passed:
             raise Rejected(f"the tests do not run after it: {suites.gist(report.finished)}")
         return [test for test in tests if test in self._tests.taken]
 

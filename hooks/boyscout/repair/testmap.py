@@ -13,13 +13,14 @@ from boyscout.repair import probes
 from boyscout.repair.coverage import Branch, Version
 from boyscout.repair.guards.code import code_of
 from boyscout.repair.probes import Probe
-from boyscout.repair.sandbox.reporting import Selection, TestResult, from_root, is_command, short_name
+from boyscout.repair.sandbox.reporting import Selection, TestResult, from_root, is_command, name_of_test, short_name
 from boyscout.repair.sandbox.scratch import Scratch
 from boyscout.repair.sandbox.suites import Report, Suite
 from boyscout.repair.task import Files, Rejected, Stopped, Task
 from boyscout.repair.text_edits import carry_over
 from boyscout.session import RunContext
 from boyscout.syntax.excerpts import Excerpt
+from boyscout.syntax.loading import outline_all
 from boyscout.syntax.outline import Outline, Unit
 from boyscout.syntax.secrets import masked_output, masked_quote
 from boyscout.syntax.test_files import has_test_path
@@ -83,7 +84,9 @@ class TestMap:
         if (self._cache.get(key) or 0) >= allowed:
             raise _too_slow(allowed)
         first = [*self._task.touched_tests, *self._remembered()]
-        files = self.likely_files(first)
+        files = self._likely_files(first)
+        if self.suite.picks_tests:
+            first += self._tests_that_name_the_code(files)
         report = self._search(Selection(files, first, seconds=self.seconds_for_likely_tests), allowed)
         if not any(self.taken.values()):
             self.search_further(self.seconds_for_likely_tests)
@@ -108,7 +111,7 @@ class TestMap:
         selection = Selection(files[:_FILES_IN_A_SEARCH], done=done, interrupted=interrupted, with_commands=False)
         self._search(selection, seconds)
 
-    def likely_files(self, tests: Sequence[str] = ()) -> list[str]:
+    def _likely_files(self, tests: Sequence[str] = ()) -> list[str]:
         """Return the files of these tests, and those that are named after the code or that mention it."""
         votes: Counter[str] = Counter()
         for name in self._names()[:_NAMES_SEARCHED]:
@@ -119,6 +122,16 @@ class TestMap:
         likely = [*self._by_nearness(namesakes), *(path for path, _ in votes.most_common())]
         # A source file may hold doctests.
         return list(dict.fromkeys([*self.files_of(tests), *likely[:_LIKELY_FILES], *self.versions]))
+
+    def _tests_that_name_the_code(self, files: Sequence[str]) -> list[str]:
+        names = {unit.short_name for excerpt in self._task.view for unit in excerpt.units if unit.kind == "function"}
+        sources = [Source(path, self._scratch.original(path) or b"") for path in files if has_test_path(path)]
+        found = []
+        for outline in outline_all(sources, self._cache).values():
+            if isinstance(outline, Outline):
+                units = [unit for unit in outline.units if names & set(re.findall(r"\w+", outline.text_of(unit)))]
+                found += [name_of_test(outline.path, unit.name) for unit in units]
+        return found
 
     def files_of(self, tests: Iterable[str], added: Iterable[str] = ()) -> list[str]:
         files = []
@@ -164,10 +177,13 @@ class TestMap:
                 loading = hits.get(test.partition("::")[0] + "::", set())
                 self.taken[test] = hits.get(test, set()) | loading | hits.get("", set())
 
-    def leave_out(self, failures: Iterable[TestResult]) -> None:
-        for failure in failures:
-            self.results[failure.test] = failure
-            self.taken.pop(failure.test, None)
+    def confirm(self, files: Files, selection: Selection) -> None:
+        """Forget the tests that do not pass when they are chosen, such as one that needs another to run first."""
+        report = self.run(files, selection)
+        self.results.update({failure.test: failure for failure in report.failures})
+        for test in selection.first:
+            if test not in report.results or not report.results[test].passed:
+                self.taken.pop(test, None)
 
     def _search(self, selection: Selection, seconds: float) -> Report:
         report, hits = self.run_probed({}, self.planted, selection, seconds)

@@ -104,18 +104,20 @@ class _Python(Reporter):
         plan = {**selection._asdict(), "root": str(self.root), "results": str(self.results_file)}
         (self.folder / "plan.json").write_text(json.dumps(plan), encoding="utf-8")
         path = os.pathsep.join(filter(None, (env.get("PYTHONPATH"), str(self.folder))))
-        # Workers would take longer to start than the chosen tests take to run.
-        env = {**env, "PYTHONPATH": path, "PYTEST_XDIST_AUTO_NUM_WORKERS": "0"}
         arguments = {
             "pytest": "pytest -q --tb=short --maxfail=0 --continue-on-collection-errors -p boyscout_recorder",
             "unittest": "boyscout_recorder unittest",
             "django": "boyscout_recorder manage.py test --noinput",
         }
-        return f"{self.command.line.split()[0]} -m {arguments[self.command.tool]}", env
+        return f"{self.command.line.split()[0]} -m {arguments[self.command.tool]}", {**env, "PYTHONPATH": path}
 
     def read(self, output: str) -> Iterator[TestResult]:
-        for entry in _json_lines(self._written()):
-            yield TestResult(entry["stopped_in"], None) if "stopped_in" in entry else TestResult(**entry)
+        entries = list(_json_lines(self._written()))
+        skipped = {entry["skipped"] for entry in entries if "skipped" in entry}
+        for entry in entries:
+            # A test is noted as it starts, with no result, and again as it ends.
+            if "test" in entry and (entry["passed"] is not None or entry["test"] not in skipped):
+                yield TestResult(**entry)
 
 
 class _Pytest(_Python):
@@ -168,6 +170,24 @@ class _Node(Reporter):
     def read(self, output: str) -> Iterator[TestResult]:
         for entry in _json_lines(self._written()):
             yield TestResult(**{**entry, "test": from_root(entry["test"], self.root)})
+
+
+class _Mocha(Reporter):
+    """Its own settings add files to any that it is given, so it runs them all."""
+
+    def launch(self, selection: Selection, env: Mapping[str, str]) -> tuple[str, Mapping[str, str]]:
+        line = re.sub(r" (?:(?:--reporter|-R)[ =]\S+|--bail|-b)(?!\S)", "", self.command.tool_line)
+        arguments = ["--no-bail", "--reporter=json", f"--reporter-option=output={self.results_file}"]
+        if selection.only_first:
+            titles = [re.sub(r"\W", ".", test.partition("::")[2]) for test in selection.first]
+            arguments.append(f"--grep=^({'|'.join(titles)})$")
+        return f"{line} {shell.line(arguments)}", env
+
+    def read(self, output: str) -> Iterator[TestResult]:
+        report = json.loads(self._written() or "{}")
+        for test in (*report.get("passes", ()), *report.get("failures", ())):
+            name = from_root(f"{test.get('file', '')}::{test['fullTitle']}", self.root)
+            yield TestResult(name, not test["err"], test.get("duration", 0) / 1000, str(test["err"].get("message", "")))
 
 
 class _Go(Reporter):
@@ -224,6 +244,7 @@ REPORTERS: Mapping[str, type[Reporter]] = {
     "jest": _Jest,
     "vitest": _Vitest,
     "node": _Node,
+    "mocha": _Mocha,
     "go": _Go,
     "cargo": _Cargo,
 }

@@ -17,11 +17,11 @@ _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun",
 _OTHER_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun)(?: run)? ([\w:.-]+)")
 _SCRIPT_RUNNER = re.compile(
     r"(?:(?:cross-env|\w+=(?:'[^']*'|\"[^\"]*\"|\S*)) +)*(?:npx +)?"
-    r"(?P<tool>vitest|jest|(?:node|tsx)(?= .*(?<!\S)--test(?!\S)))(?: [^|;&<>]*)?"
+    r"(?P<tool>vitest|jest|mocha|(?:node|tsx)(?= .*(?<!\S)--test(?!\S)))(?: [^|;&<>]*)?"
 )
 _CHECKERS = ("tsc", "vue-tsc", "svelte-check", "eslint", "oxlint", "biome", "prettier", "xo", "standard")
 
-Tool = Literal["", "pytest", "unittest", "django", "vitest", "jest", "node", "go", "cargo"]
+Tool = Literal["", "pytest", "unittest", "django", "vitest", "jest", "mocha", "node", "go", "cargo"]
 
 
 class Command(NamedTuple):
@@ -103,7 +103,7 @@ def _package(folder: Path, env: Mapping[str, str]) -> Command | None:
     runner = _SCRIPT_RUNNER.fullmatch(steps[0]) if len(steps) == 1 else None
     if runner is None:
         return Command(line)
-    tools: dict[str, Tool] = {"vitest": "vitest", "jest": "jest"}
+    tools: dict[str, Tool] = {"vitest": "vitest", "jest": "jest", "mocha": "mocha"}
     return Command(line, tool=tools.get(runner["tool"], "node"), tool_line=steps[0])
 
 
