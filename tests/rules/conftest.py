@@ -24,6 +24,6 @@ def tells_apart(found):
         assert not found(check, suffix, good)
         assert found(check, suffix, bad)
         for fault in found(check, suffix, bad):
-            assert fault.quote.split("\n")[0].strip() == bad.split("\n")[fault.line - 1].strip()
+            assert fault.quote.split("\n")[0] in bad.split("\n")[fault.line - 1]
 
     return tells_apart

@@ -16,10 +16,10 @@ IN_FUNCTIONS = [
     (
         "nested-ternary",
         "js",
-        "return a ? 1 : b ? 2 : a.p ? 3 : 4;",
+        "return a ? 1 : b ? 2 : a.p ? 3 : a.q ? 4 : 5;",
         "return a ? <A /> : b ? <B /> : a.p ? <C /> : <D />;",
     ),
-    ("nested-ternary", "js", "return a ? (b ? 1 : 2) : 3;", "return a ? 1 : b ? 2 : 3;"),
+    ("nested-ternary", "js", "return a ? (b ? 1 : 2) : b ? 3 : 4;", "return a ? 1 : b ? 2 : 3;"),
     (
         "if-ladder",
         "js",

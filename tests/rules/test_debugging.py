@@ -16,3 +16,29 @@ IN_FUNCTIONS = [
 @each_of(in_functions(IN_FUNCTIONS))
 def test_a_check_faults_one_and_not_the_other(tells_apart, check, suffix, bad, good):
     tells_apart(check, suffix, bad, good)
+
+
+@each_of(
+    [
+        (
+            "debug-leftover",
+            "py",
+            "@app.get('/a')\ndef show(a):\n    print('got', a)",
+            "@cli.command('a')\ndef show(a):\n    print('got', a)",
+        ),
+        (
+            "debug-leftover",
+            "js",
+            "app.get('/a', (req, res) => {\nconsole.log(req.body);\n});",
+            "app.get('/a', (req, res) => {\nif (req.error) console.log(req.error);\n});",
+        ),
+        (
+            "debug-leftover",
+            "js",
+            "export function View(a) {\nconsole.log(a);\nreturn <p />;\n}",
+            "export function show(a) {\nconsole.log(a);\n}",
+        ),
+    ]
+)
+def test_a_value_printed_in_a_route_or_a_view_is_left_over(tells_apart, check, suffix, bad, good):
+    tells_apart(check, suffix, bad, good)

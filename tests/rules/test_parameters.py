@@ -71,8 +71,8 @@ IN_FILES = [
     (
         "long-constructor",
         "js",
-        f"class A {{\nconstructor({parameters(12)}) {{}}\n}}",
-        f"class A {{\nconstructor({parameters(11)}) {{}}\n}}",
+        f"class A {{\nconstructor({parameters(8)}) {{}}\n}}",
+        f"class A {{\nconstructor({parameters(7)}) {{}}\n}}",
     ),
     ("mutable-default", "py", "def f(seen=[]):\n    seen.append(1)", "def f(seen=[]):\n    return len(seen)"),
 ]

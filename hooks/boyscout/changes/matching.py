@@ -66,26 +66,28 @@ _UNCHANGED: tuple[Key, ...] = (
 
 
 def match(pairs: Sequence[tuple[Outline | None, Outline | None]]) -> list[Edit]:
-    changed = {number: pair for number, pair in enumerate(pairs) if pair[0] is not pair[1]}
-    old, new = (_items({number: pair[side] for number, pair in changed.items()}) for side in (0, 1))
+    old: list[_Item] = []
+    new: list[_Item] = []
+    for number, (before, after) in enumerate(pairs):
+        if before is not after:
+            old += _items(number, before)
+            new += _items(number, after)
     for key in _UNCHANGED:
         old, new = _without(_equals(old, new, key), old, new)
     links = _origins(old, new)
     gone, touched = _grouped(old, lambda item: item.pair), _grouped(new, lambda item: item.pair)
-    return [
-        Edit(
-            before,
-            after,
-            tuple(item.unit for item in touched[number]),
-            tuple(item.unit for item in gone[number]),
-            {item.unit: Origin(links[item].outline, links[item].unit) for item in touched[number] if item in links},
-        )
-        for number, (before, after) in enumerate(pairs)
-    ]
+    return [_edit(*pair, gone[number], touched[number], links) for number, pair in enumerate(pairs)]
 
 
-def _items(side: dict[int, Outline | None]) -> list[_Item]:
-    return [_Item(number, outline, unit) for number, outline in side.items() if outline for unit in outline.units]
+def _edit(
+    before: Outline | None, after: Outline | None, gone: deque[_Item], touched: deque[_Item], links: Links
+) -> Edit:
+    origins = {item.unit: Origin(links[item].outline, links[item].unit) for item in touched if item in links}
+    return Edit(before, after, tuple(item.unit for item in touched), tuple(item.unit for item in gone), origins)
+
+
+def _items(pair: int, outline: Outline | None) -> list[_Item]:
+    return [_Item(pair, outline, unit) for unit in outline.units] if outline else []
 
 
 def _grouped(items: list[_Item], key: Key) -> defaultdict[Hashable, deque[_Item]]:

@@ -141,7 +141,7 @@ class Rule(NamedTuple):
     """Empty for a suspected bug, which is written to the findings and touches no score."""
     title: str
     problem: str
-    """May use {subject}, {detail}, {size} and {limit}."""
+    """May use {subject}, {detail}, {size}, and {limit}, which is a clause that names the limit."""
     fix: str
     """What a real fix looks like."""
     why: str

@@ -10,6 +10,7 @@ from boyscout.rules.base import Example, Match, Rule, at
 from boyscout.syntax.nodes import Arm, Chain, descendants, field, first_row, last_row
 from boyscout.syntax.reading import Reading
 from boyscout.syntax.splices import Splice
+from boyscout.syntax.tokens import QUOTE
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -122,15 +123,19 @@ def _can_be_joined(code: Reading, outer: Arm, inner: Arm) -> bool:
     return len(joined) <= _LONGEST_JOINED_CONDITION and _BINDERS.isdisjoint(joined)
 
 
+def _gives_up(code: Reading, leaving: Node) -> bool:
+    """Whether a statement leaves with no result but a failure or a fixed text."""
+    word, *value = code.tokens_of(leaving)
+    return word != "return" or _NO_RESULT.issuperset(value) or (len(value) == 1 and value[0].startswith(QUOTE))
+
+
 def _is_guard(code: Reading, fork: _Fork) -> bool:
-    """Whether the first branch only gives up, or is slight beside the work, and so is not one of two alternatives."""
+    """Whether the first branch is a slight special case, and not one of two alternatives."""
     if not exits(code, fork.taken[-1]) or _only_leaves(code, fork.rest):
         return False
-    word, *value = code.tokens_of(fork.taken[-1])
     size = sum(each.descendant_count for each in fork.taken)
-    if word != "return" or _NO_RESULT.issuperset(value):
-        return size < fork.otherwise.descendant_count * (2 if len(fork.taken) == 1 else 1 / 2)
-    return len(fork.rest) > _LONGEST_ALTERNATIVE and size < fork.otherwise.descendant_count / 2
+    is_slight = len(fork.taken) == 1 and size < 2 * fork.otherwise.descendant_count
+    return is_slight and (_gives_up(code, fork.taken[0]) or len(fork.rest) > _LONGEST_ALTERNATIVE)
 
 
 def _needless_else(code: Reading, file: FileReading) -> Iterator[Match]:
@@ -148,7 +153,7 @@ def _even_else(code: Reading, file: FileReading) -> Iterator[Match]:
 def _late_guard(code: Reading, file: FileReading) -> Iterator[Match]:
     for fork in code.once(_forks):
         is_work = len(fork.taken) > _LONGEST_ASIDE or any(each.type.startswith(_NESTS) for each in fork.taken)
-        if is_work and _only_leaves(code, fork.rest):
+        if is_work and _only_leaves(code, fork.rest) and _gives_up(code, fork.rest[0]):
             yield at(code, fork.node)
 
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
-from boyscout.rules.base import REPEATS, Example, Limits, Match, Rule, at
+from boyscout.rules.base import Example, Limits, Match, Rule, at
 from boyscout.rules.complexity import LOGICAL, clause_count, logical_operations
 from boyscout.syntax.nodes import ancestors, first_row, last_row, operator
 from boyscout.syntax.reading import Reading
@@ -46,18 +46,13 @@ def _nested_ternary(code: Reading, file: FileReading) -> Iterator[Match]:
         weights[node.id] = 1 + sum(inner)
     for node in ternaries:
         if weights.get(node.id, 0) > 1 and not _chooses_a_view(code, node):
-            # Markup has no `if`, so one more level is usual there.
-            yield at(code, node, size=weights[node.id] - _is_in_markup(code, node))
+            yield at(code, node, size=weights[node.id])
 
 
 def _chooses_a_view(code: Reading, node: Node) -> bool:
+    """Markup has no `if`, so a chain is the usual way to choose one of several views."""
     roles = [code.syntax.role(code.syntax.bare(part)) for part in code.syntax.parts(node)]
     return "markup" in roles and "ternary" not in roles[:-1]
-
-
-def _is_in_markup(code: Reading, node: Node) -> bool:
-    around = takewhile(lambda outer: code.syntax.role(outer) != "block", ancestors(node))
-    return any(code.syntax.role(outer) == "markup" for outer in around)
 
 
 def _packed_comprehension(code: Reading, file: FileReading) -> Iterator[Match]:
@@ -129,18 +124,19 @@ COMPLEX_CONDITION = Rule(
     id="complex-condition",
     criterion="readability",
     title='A long condition mixes "and" with "or"',
-    problem="A condition in {subject} mixes {size} logical operators; the limit is {limit}.",
+    problem="A condition in {subject} mixes {size} logical operators; {limit}.",
     fix="Give each part of it a name, as a variable or a small predicate.",
     why="A reader has to work out what each group of tests stands for, and a slip in the grouping is hard to see.",
     example=Example(
         "def edit(user, page):\n    if user.admin and user.active or page.owner == user and not page.locked"
-        " or page.open and user.known and not user.banned and user.adult:\n        page.edit()\n",
+        " or page.open and user.known:\n        page.edit()\n",
         "def edit(user, page):\n    if is_staff(user) or owns(user, page) or is_guest(user, page):\n"
         "        page.edit()\n",
     ),
     find=_complex_condition,
     needs="if",
-    limits=Limits("operators", 6, nit=4, major=12, step=1, growth=2),
+    limits=Limits("operators", 4, major=12, step=2, growth=2),
+    weight=0,
 )
 
 NESTED_TERNARY = Rule(
@@ -151,13 +147,13 @@ NESTED_TERNARY = Rule(
     fix="Use if statements with early returns, or a look-up table.",
     why="The branching is all still there, without the layout that would show which answer goes with which test.",
     example=Example(
-        "const fee = (order) => (order.express ? (order.heavy ? 9 : 6) : 3);\n",
-        "function fee(order) {\n  if (!order.express) return 3;\n  return order.heavy ? 9 : 6;\n}\n",
+        "const fee = (order) => (order.express ? (order.heavy ? 9 : 6) : order.heavy ? 5 : 3);\n",
+        "function fee(order) {\n  if (!order.express) return order.heavy ? 5 : 3;\n  return order.heavy ? 9 : 6;\n}\n",
         "js",
     ),
     find=_nested_ternary,
     needs="ternary",
-    limits=REPEATS,
+    limits=Limits("ternaries", 3, nit=2, step=1, growth=1),
     style=True,
 )
 
@@ -165,7 +161,7 @@ PACKED_COMPREHENSION = Rule(
     id="packed-comprehension",
     criterion="readability",
     title="A comprehension holds too much branching",
-    problem="A comprehension in {subject} packs {size} loops and conditions into one expression; the limit is {limit}.",
+    problem="A comprehension in {subject} packs {size} loops and conditions into one expression; {limit}.",
     fix="Write it as a loop, or move its test and its value into named functions.",
     why="A comprehension is read at a glance. One that loops, filters and chooses at once has to be taken apart.",
     example=Example(

@@ -25,6 +25,7 @@ _LEAST_PIECE = 9
 _LEAST_RUN = 13
 _LONGEST_GAP = 4
 _LONGEST_EDIT = 25
+_GAP_COST = 10
 _MOST_OF_IT = 0.85
 _LEAST_STATEMENTS = 4
 _LEAST_WORK = 2
@@ -146,9 +147,10 @@ def _work(site: Site, runs: list[Run]) -> int:
     return sum(not shape.startswith(guards) for shape in _statements(site, runs))
 
 
-def _tokens_in(runs: list[Run]) -> int:
-    """How many tokens say something new, whether or not the two places differ in some of them."""
-    return sum(variety(run.other.shape[run.other_start :][: run.length]) for run in runs)
+def _differences_in(passage: list[Run]) -> int:
+    """Each would be a parameter of the shared function, so it counts once more than in `Run.size`."""
+    tokens = sum(variety(run.other.shape[run.other_start :][: run.length]) for run in passage)
+    return tokens - _total(passage) + _GAP_COST * (len(passage) - 1)
 
 
 def _match(site: Site, passage: list[Run], size: int, is_plain: bool) -> Match:
@@ -173,8 +175,7 @@ def copies_among(sites: Iterable[Site], index: Index) -> Iterator[tuple[Site, Ma
 
 def _copy(text: Text, runs: list[Run]) -> Match | None:
     site, passage = text.site, _passage(runs)
-    # Each difference would be a parameter of the shared function, so it weighs half as much again.
-    size = _total(passage) - (_tokens_in(passage) - _total(passage)) // 2
+    size = _total(passage) - _differences_in(passage)
     limit, statements = COPY_SIZE.under(site.file.rubric).minor, len(_statements(site, passage))
     is_long = size > limit and statements >= _LEAST_STATEMENTS and _work(site, passage) >= _LEAST_WORK
     if is_long or (statements and (_is_whole_function(text, passage) or _is_written_thrice(site, runs, passage))):
@@ -196,7 +197,7 @@ def _is_whole_function(text: Text, passage: list[Run]) -> bool:
 
 def _is_written_thrice(site: Site, runs: list[Run], passage: list[Run]) -> bool:
     run = max(passage, key=lambda each: each.size)
-    if run.other.site != site or run.size <= PASTED_SIZE.under(site.file.rubric).minor:
+    if run.other.site != site or run.size - _differences_in([run]) <= PASTED_SIZE.under(site.file.rubric).minor:
         return False
     repeats = [each for each in runs if abs(each.other_start - run.other_start) <= _LONGEST_GAP]
     return len(repeats) > 1 and len(_statements(site, [run])) > 1
@@ -236,7 +237,7 @@ def _written_texts(change: Rewriting) -> Iterator[Text]:
 def _is_pasted(site: Site, passage: list[Run]) -> bool:
     """Two functions that differ in whether they wait cannot easily share their steps."""
     # Every token counts here: rows of data, which `Run.size` discounts, are all one statement to `_work`.
-    size = sum(run.length for run in passage) - 2 * (_tokens_in(passage) - _total(passage))
+    size = sum(run.length for run in passage) - 2 * _differences_in(passage)
     if size <= PASTED_SIZE.under(site.file.rubric).minor or _waits(site) != _waits(passage[0].other.site):
         return False
     return _work(site, passage) >= _LEAST_PASTED_STATEMENTS

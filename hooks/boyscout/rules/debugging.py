@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
-from boyscout.rules.base import Example, Match, Rule, at_token
+from boyscout.rules.base import Example, Match, Rule, at, at_token
 from boyscout.rules.idioms import occurrences
 from boyscout.rules.names import words_of
+from boyscout.syntax.nodes import ancestors
 from boyscout.syntax.reading import ACCESSORS, Reading
 from boyscout.syntax.tokens import QUOTE
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _LOGGERS = word_set("log logger logging slog console tracing")
 _SERIOUS_LEVELS = word_set("warn warning error exception critical fatal")
 _VERBOSE_LEVELS = word_set("debug trace verbose fine")
+_MOST_STRAY_PRINTS = 2
 _LONGEST_CALLEE = 7
 _CALLS_ITSELF_DEBUGGING = (
     r"f?\W{1,9}(?:(?:DEBUG|DBG)\b|[Dd]ebug[:\]]|(?i:(?:(?:got|reached|in|made it) )?here\W*\d?\W*$))"
@@ -55,7 +57,7 @@ def _debug_leftover(code: Reading, file: FileReading) -> Iterator[Match]:
     for position in occurrences(code, code.language.phrases.debugging):
         if _is_statement(code, position):
             yield at_token(code, position)
-    yield from _debug_output(code)
+    yield from dict.fromkeys([*_debug_output(code), *_stray_prints(code, file)])
 
 
 def _is_statement(code: Reading, position: int) -> bool:
@@ -77,6 +79,32 @@ def _debug_output(code: Reading) -> Iterator[Match]:
             is_report = not _SERIOUS_LEVELS.isdisjoint(code.tokens[start:position]) and not _is_labelled(code, message)
             if not is_report and is_logging(code, start) and not _can_be_turned_off(code, start):
                 yield at_token(code, start)
+
+
+def _stray_prints(code: Reading, file: FileReading) -> Iterator[Match]:
+    """Nobody watches the console of a view or a route, so a value that is printed there was for its author."""
+    if not code.span.function or not (code.marks.get("markup") or _is_a_route(code)):
+        return
+    for call in _prints(code):
+        shows_a_value = any(code.syntax.role(part) != "string" for part in code.syntax.parts(call))
+        # What is printed under a condition, or in a handler or a callback, may be a report of something unusual.
+        around = [code.syntax.role(outer) for outer in ancestors(call) if outer != code.span.function]
+        is_unconditional = {"if", "catch", "lambda", "switch"}.isdisjoint(around)
+        if shows_a_value and is_unconditional and file.once(_print_count) <= _MOST_STRAY_PRINTS:
+            yield at(code, call)
+
+
+def _is_a_route(code: Reading) -> bool:
+    """A decorator or a call that is given a path hands the function to a web framework."""
+    return any(token.startswith(QUOTE + "/") and index - 1 in code.called for index, token in enumerate(code.heading))
+
+
+def _prints(code: Reading) -> list[Node]:
+    return [call for call in code.marks["arguments"] if prints_at(code, code.position(call) - 1)]
+
+
+def _print_count(file: FileReading) -> int:
+    return sum(len(_prints(code)) for code in file.readings)
 
 
 def _is_labelled(code: Reading, message: Node) -> bool:

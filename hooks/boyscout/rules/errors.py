@@ -120,8 +120,11 @@ def _in_handler(code: Reading, node: Node) -> Fate | None:
 
 
 def _is_an_attempt(code: Reading, handler: Node) -> bool:
-    """Code that leaves when it works, and otherwise goes on to what follows, is trying one way of several."""
+    """Code that leaves when it works, or only replaces a fallback value, is trying one way of several."""
     statement = handler.parent or handler
+    tried = code.syntax.statements(field(statement, "body"))
+    if len(tried) == 1 and code.syntax.role(tried[0]) == "assign" and code.language.handlers_catch_everything:
+        return not _guards_a_wait(code, handler)
     if {"return", "break"}.isdisjoint(code.tokens[code.position(statement) : code.position(handler)]):
         return False
     in_loop = any(code.syntax.role(outer) == "loop" for outer in ancestors(statement))

@@ -115,17 +115,18 @@ class _Variables:
         first_read = next((offset for offset in self._reads[name] if offset in moved), None)
         if first_read is None or self._writes[name][0] >= moved.start:
             return False
-        line_start = self._code.data.rfind(b"\n", 0, first_read)
-        return not any(moved.start <= offset < line_start for offset in self._writes[name])
+        return not self._is_set_between(name, moved.start, first_read)
 
     def _is_given(self, name: str, moved: range) -> bool:
         """Whether the lines set it, and it is read afterwards before it is set again."""
-        writes = self._writes[name]
-        next_read = next((offset for offset in self._reads[name] if offset >= moved.stop), None)
-        if next_read is None or not any(offset in moved for offset in writes):
-            return False
-        line_start = self._code.data.rfind(b"\n", 0, next_read)
-        return not any(moved.stop <= offset < line_start for offset in writes)
+        later = [offset for offset in self._reads[name] if offset >= moved.stop]
+        is_set = any(offset in moved for offset in self._writes[name])
+        return is_set and bool(later) and not self._is_set_between(name, moved.stop, later[0])
+
+    def _is_set_between(self, name: str, start: int, read: int) -> bool:
+        """A value on the line of a read is worked out before it is assigned."""
+        line_start = self._code.data.rfind(b"\n", 0, read)
+        return any(start <= offset < line_start for offset in self._writes[name])
 
 
 def _is_label(name: Node) -> bool:

@@ -207,4 +207,5 @@ GLOBAL_STATE = Rule(
     needs="function",
     once=True,
     changes_behaviour=True,
+    weight=0,
 )

@@ -90,7 +90,8 @@ def _unnamed_constants(change: Rewriting) -> Iterator[tuple[Site, Match]]:
     for old, new in change.edited.items():
         lost = set(re.findall(r"\w+", old.text)).difference(re.findall(r"\w+", new.text))
         for name, value in _constants(old, lost):
-            if _count(value, new.text) > _count(value, old.text):
+            is_named_anew = re.search(rf"\b[A-Z][A-Z\d_]+\b[^=\n]*= [\"']?{re.escape(value)}", new.text)
+            if _count(value, new.text) > _count(value, old.text) and not is_named_anew:
                 line = new.text.count("\n", 0, new.text.index(value))
                 yield new, Match(line, line, name)
 

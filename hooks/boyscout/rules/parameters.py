@@ -118,7 +118,7 @@ LONG_PARAMETERS = Rule(
     id="long-parameters",
     criterion="changeability",
     title="A function takes too many parameters",
-    problem="{subject} takes {size} parameters; the limit is {limit}.",
+    problem="{subject} takes {size} parameters; {limit}.",
     fix="Group those that travel together into one value, or split the function.",
     why="""A long row of arguments is easy to get out of order, and every caller changes with it. Named options do not
         count, nor does a list that a framework, a base class or an interface may dictate.""",
@@ -134,17 +134,17 @@ LONG_CONSTRUCTOR = Rule(
     id="long-constructor",
     criterion="changeability",
     title="A constructor takes too many parameters",
-    problem="{subject} takes {size} parameters; the limit for a constructor is {limit}.",
+    problem="{subject} takes {size} parameters; {limit}.",
     fix="Group those that travel together into one value, or split the class.",
     why="A class that needs this much to exist usually has several jobs, and is hard to build in a test.",
     example=Example(
-        "class Parcel:\n    def __init__(self, name, street, city, postcode, country, phone,\n"
-        "                 width, height, depth, weight, value, currency): ...\n",
-        "class Parcel:\n    def __init__(self, address, size, value): ...\n",
+        "class Parcel:\n    def __init__(self, name, street, city, postcode, country, width, height, depth): ...\n",
+        "class Parcel:\n    def __init__(self, address, size): ...\n",
     ),
     find=lambda code, file: _long_lists(code, file, of_constructors=True),
     needs="function",
-    limits=Limits("constructor_parameters", 11, nit=7, major=20, step=2, growth=3),
+    limits=Limits("constructor_parameters", 7, major=15, step=3, growth=3),
+    weight=0,
 )
 
 MUTABLE_DEFAULT = Rule(

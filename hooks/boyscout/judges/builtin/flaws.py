@@ -66,7 +66,7 @@ class Flaw(NamedTuple):
     def issue(self) -> Issue:
         rule, match, outline = self.rule, self.match, self.site.outline
         problem = rule.problem.format(
-            subject=self._subject(), detail=self._detail(), size=match.size, limit=f"{self.limits.minor:g}"
+            subject=self._subject(), detail=self._detail(), size=match.size, limit=self._limit()
         )
         return Issue(
             outline.path,
@@ -83,10 +83,17 @@ class Flaw(NamedTuple):
             debt=self.debt,
         )
 
+    def _limit(self) -> str:
+        limit = self.limits.minor
+        return f"the limit is {limit:g}" if self.is_raised else f"that is high, though within the limit of {limit:g}"
+
     def _quote(self) -> str:
-        """A copy is quoted by its first line, since it may be hundreds long."""
+        """A copy is quoted by its first line, and a nit in code only up to anything that might be a secret."""
         match = self.match._replace(end=self.match.line) if self.match.related else self.match
-        return self._masked(self.site.quote(match))
+        quote = self.site.quote(match)
+        if self.debt or self.rule.needs == "comment":
+            return self._masked(quote)
+        return re.split(_LITERAL_OR_COMMENT, quote, maxsplit=1)[0]
 
     def _detail(self) -> str:
         """That of a copy only names the other place."""
