@@ -5,6 +5,9 @@
 Each clone has a change staged, and its dependencies installed. Patches edit the functions that the change touched.
 Beside each goes a harmless patch of the same line, since a loop that refused everything would score well too.
 No model takes part, so no characterisation test is written.
+
+If the working tree holds a repair of that change, each patch is that repair with a fault in a line that it wrote. Stage
+the tests that came with it. A clone is left out unless the repair itself is delivered.
 """
 
 import argparse
@@ -16,10 +19,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from boyscout.changes import selection
+from boyscout.changes.hunks import hunks
 from boyscout.changes.load import load
 from boyscout.changes.scope import build_scope
 from boyscout.config import HOOK_SECONDS
-from boyscout.git import Repo
+from boyscout.git import Repo, fields
 from boyscout.llm.budget import Budget
 from boyscout.records import Records
 from boyscout.repair.refactoring import Refactoring
@@ -31,6 +35,7 @@ from boyscout.syntax.excerpts import Excerpt
 from boyscout.syntax.nodes import ancestors, descendants, field, first_row, operator, text
 from boyscout.syntax.parse import function_nodes, parsed
 from boyscout.syntax.splices import instead, spliced
+from boyscout.values import Source
 
 SWAPS = {
     "logical operator": {"and": "or", "or": "and", "&&": "||", "||": "&&"},
@@ -84,21 +89,32 @@ def harmless(node, syntax):
     return None
 
 
-def patches(view, count, chance):
-    """Pairs of a faulty and a harmless patch. The kinds of fault are equally likely."""
-    by_kind = defaultdict(list)
+def targets(view, repair):
+    """Each file to seed, with the lines in which a fault may go."""
     for excerpt in view:
         source = excerpt.outline.source
+        if not repair:
+            yield source, {line for unit in excerpt.units for line in range(unit.start, unit.end + 1)}
+        elif source.path in repair and not excerpt.outline.is_test:
+            repaired = Source(source.path, repair[source.path])
+            yield repaired, {index + 1 for hunk in hunks(source.lines, repaired.lines) for index in hunk.new}
+
+
+def patches(view, repair, count, chance):
+    """Pairs of a faulty and a harmless patch. The kinds of fault are equally likely."""
+    by_kind = defaultdict(list)
+    for source, lines in targets(view, repair):
         syntax = parsed(source)[1]
-        bodies = [syntax.body(node) for unit, node in function_nodes(source).items() if unit in excerpt.units]
+        bodies = [syntax.body(node) for node in function_nodes(source).values()]
         for node in (node for body in bodies if body for node in descendants(body)):
-            if any("type" in outer.type for outer in ancestors(node)):
+            if first_row(node) + 1 not in lines or any("type" in outer.type for outer in ancestors(node)):
                 continue
             for kind, target, code in faults(node, syntax):
                 label = f"{source.path}:{first_row(target) + 1} {kind}: {text(target)[:50]!r} -> {code[:50]!r}"
-                edits = (instead(target, code), harmless(target, syntax))
-                by_kind[kind].append((label, *({source.path: spliced(source.data, [e])} if e else None for e in edits)))
-    for _ in range(count):
+                bad = {**repair, source.path: spliced(source.data, [instead(target, code)])}
+                edit = None if repair else harmless(target, syntax)
+                by_kind[kind].append((label, bad, edit and {source.path: spliced(source.data, [edit])}))
+    for _ in range(min(count, sum(map(len, by_kind.values())))):
         pool = by_kind[chance.choice(sorted(kind for kind in by_kind if by_kind[kind]))]
         yield pool.pop(chance.randrange(len(pool)))
 
@@ -111,19 +127,29 @@ def outcome(goal, task, files):
     return ("only offered", draft.unproved) if draft.unproved else ("delivered", "")
 
 
+def scope_of(scope, repair):
+    if repair:
+        return tuple(Excerpt.of(edit.after, edit.after.units) for edit in scope.judged if edit.path in repair)
+    code = [edit for edit in scope.judged if edit.after.language and not edit.after.is_test]
+    return tuple(Excerpt.of(edit.after, edit.touched) for edit in code)
+
+
 def measure(clone, args, faulty, sound):
     repo = Repo.find(clone)
     with open_run(Records(repo)) as context, ExitStack() as stack:
         gate = replace(context.gate.without_model(), settings=context.settings._replace(refactor_command="unused"))
         context = replace(context, gate=gate, budget=Steady(0, 0, HOOK_SECONDS))
         scope = build_scope(load(repo, selection.staged(repo), gate.file_filter), context.records.cache)
-        code = [edit for edit in scope.judged if edit.after.language and not edit.after.is_test]
-        view = tuple(Excerpt.of(edit.after, edit.touched) for edit in code)
-        task = Task("restore", (), view, {}, touched_tests=tuple(touched_tests(scope)))
-        snapshot = Snapshot(repo, {edit.path: edit.after.source.data for edit in code})
+        repair = {path: (clone / path).read_bytes() for path in fields(repo.run("diff", "--name-only", "-z"))}
+        view = scope_of(scope, repair)
+        names = tuple(unit.name for excerpt in view for unit in excerpt.units)
+        task = Task("restore", (), view, {}, unsettled=names, touched_tests=tuple(touched_tests(scope)))
+        snapshot = Snapshot(repo, {excerpt.path: excerpt.outline.source.data for excerpt in view})
         goal = Refactoring(context, snapshot, lambda task, files: Evaluation(Draft(files), task, (), ""), stack)
         goal.prepare(task)
-        for label, bad, good in patches(view, args.each, random.Random(f"{args.seed} {clone.name}")):
+        if repair and (reason := outcome(goal, task, repair)[1]):
+            raise Stopped(reason)
+        for label, bad, good in patches(view, repair, args.each, random.Random(f"{args.seed} {clone.name}")):
             verdict, reason = outcome(goal, task, bad)
             faulty[verdict] += 1
             control, why = outcome(goal, task, good) if good else ("no harmless patch", "")

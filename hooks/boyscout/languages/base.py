@@ -211,6 +211,11 @@ class Language:
 
     # Proving a repair.
     probes: Probes
+    local_definition: str = r"\bprivate\b"
+    """A pattern for the line that names a definition which no other file can use."""
+    calls_by_name: bool = False
+    """Whether a caller may name a parameter, so that its name is part of the interface."""
+    last_definition_wins: bool = False
     directives: str = ""
     """A pattern for the comments that its tools read, beside those that all languages share."""
     directive_blocks: str = ""

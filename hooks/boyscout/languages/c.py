@@ -84,4 +84,5 @@ LANGUAGE = Language(
         clauses=word_set("preproc_def preproc_function_def preproc_call preproc_include identifier"),
     ),
     directives=r"(?i:\bfalls?[ -]?thr(?:ough|u)\b)|\b(?:NOTREACHED|ARGSUSED|IWYU\ pragma|TRANSLATORS)\b|^/\*@",
+    local_definition=r"\bstatic\b",
 )

@@ -12,4 +12,5 @@ LANGUAGE = replace(
     grammars=("cpp:language",),
     is_platform_variant=None,
     phrases=Phrases(boolean_comparison=("== true", "== false")),
+    local_definition=r"^static\b",
 )

@@ -64,4 +64,5 @@ LANGUAGE = Language(
         arms=word_set("switch_expression_arm arrow_expression_clause"),
     ),
     directives=r"<(?:auto-?generated|inheritdoc|include)\b",
+    calls_by_name=True,
 )

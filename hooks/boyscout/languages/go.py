@@ -74,4 +74,5 @@ LANGUAGE = Language(
     ),
     directives=r"^//(?:[a-z0-9]+:\S|(?:export|extern|line|sys|sysnb)\s)|^// ?\+\w",
     directive_blocks=r'(?m)^import "C"|^\s*// (?:Unordered o|O)utput:|^\s*// (?:swagger:|@Router )',
+    local_definition=r"^(func (\(.*?\) )?|type |var |const )[a-z_]",
 )

@@ -115,4 +115,6 @@ LANGUAGE = Language(
     directives=r"""/// *<(?:reference|amd)|//[#@] *source|[#@]__[A-Z_]+__|\bwebpack[A-Z]\w+:|/\*!
         |@(?:jsx\w*|flow|ts-\w+|vite-ignore|(?:jest|vitest)-environment|ngInject|license|preserve|internal)\b
         |/\* *(?:eslint|globals?|exported)\b|/\* *(?:GraphQL|HTML|css) *\*/""",
+    local_definition=r"^(async )?(function|const|let|class)\b|\bprivate\b|^\s*#",
+    last_definition_wins=True,
 )

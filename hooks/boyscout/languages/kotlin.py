@@ -63,4 +63,5 @@ LANGUAGE = Language(
         clauses=word_set("lambda_parameters"),
         arms=word_set("when_entry function_body"),
     ),
+    calls_by_name=True,
 )

@@ -59,4 +59,5 @@ LANGUAGE = Language(
         arms=word_set("match_conditional_expression match_default_expression"),
     ),
     directives=r"@(?:[A-Z][\w\\]*|test|dataProvider|depends|group|covers|before\w*|after\w*|runInSeparateProcess)\b",
+    calls_by_name=True,
 )

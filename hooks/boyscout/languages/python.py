@@ -117,4 +117,7 @@ LANGUAGE = Language(
     ),
     directives=r"# ?(?:%%|(?:type|cython|distutils|pyright|mypy|ruff|isort|pragma|doctest):)",
     directive_blocks=r"(?m)^# /// \w",
+    local_definition=r"\b(def|class) _(?!_\w+__)|^\s*_",
+    calls_by_name=True,
+    last_definition_wins=True,
 )

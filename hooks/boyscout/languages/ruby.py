@@ -61,4 +61,5 @@ LANGUAGE = Language(
         clauses=word_set("heredoc_body"),
     ),
     directives=r"^# *(?:frozen_string_literal|(?:en)?coding|warn_indent|shareable_constant_value|typed):|^#:|:nodoc:",
+    last_definition_wins=True,
 )

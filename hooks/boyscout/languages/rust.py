@@ -69,4 +69,5 @@ LANGUAGE = Language(
     ),
     directives=r"^//[@~]|\bcbindgen:",
     directive_blocks=r"(?m)^\s*//[/!] *```",
+    local_definition=r"^(async )?(fn|struct|enum|const|static) ",
 )

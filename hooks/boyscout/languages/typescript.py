@@ -9,4 +9,5 @@ LANGUAGE = replace(
     name="typescript",
     suffixes=(".ts", ".mts", ".cts"),
     grammars=("typescript:language_typescript",),
+    last_definition_wins=False,
 )

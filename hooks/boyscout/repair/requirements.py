@@ -132,12 +132,12 @@ def _text(block: SyntaxTreeNode) -> str:
 
 
 def _derived(context: RunContext, text: str) -> tuple[str, ...]:
-    if not context.gate.model:
+    if not context.model:
         raise BoyscoutError('the task has no list under "Acceptance criteria": add one, or set BOYSCOUT_MODEL')
     from boyscout.judges.model import replies
     from boyscout.llm import prompts
 
-    reply = context.gate.model.model.ask(prompts.request("requirements", replies.Requirements, task=text))
+    reply = context.model.ask(prompts.request("requirements", replies.Requirements, task=text))
     if derived := tuple(mask(" ".join(item.split())) for item in reply.requirements if item.strip()):
         return derived
     raise BoyscoutError('the model found no requirement in the task: list them under "Acceptance criteria"')

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
-from boyscout.languages import language_of
+from boyscout.languages import Language, language_of
 from boyscout.repair.guards.code import code_of
 from boyscout.repair.sandbox.scratch import Scratch
 from boyscout.repair.task import Rejected, Task
@@ -21,18 +21,6 @@ from boyscout.syntax.test_files import has_test_path
 from boyscout.syntax.tokens import walk
 from boyscout.values import Source
 
-# How the line that names a definition shows that no other file can use it.
-_PRIVATE = {
-    "python": r"\b(def|class) _(?!_\w+__)|^\s*_",
-    "go": r"^(func (\(.*?\) )?|type |var |const )[a-z_]",
-    "rust": r"^(async )?(fn|struct|enum|const|static) ",
-    "c": r"\bstatic\b",
-    "cpp": r"^static\b",
-    **dict.fromkeys(("javascript", "typescript", "tsx"), r"^(async )?(function|const|let|class)\b|\bprivate\b|^\s*#"),
-}
-_CALLS_BY_NAME = ("python", "kotlin", "csharp", "php")
-_LAST_DEFINITION_WINS = ("python", "javascript", "ruby")
-_CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
 _DEFINITIONS = ("function", "class")
 _FILLERS = ("pass", "...")
 
@@ -59,16 +47,17 @@ def changed_names(before: Sequence[Outline], after: Sequence[Outline]) -> set[st
     """Return the names of the definitions that went, and of the functions whose calls have to change."""
     defined = {unit.name for outline in after for unit in outline.units}
     by_path = {outline.path: outline for outline in after}
-    changed = []
-    constants = set()
+    names: set[str] = set()
+    constants: set[str] = set()
     for outline in before:
         if outline.language:
             constants |= _constants(outline)
-            changed += [unit for unit in outline.units if unit.kind in _DEFINITIONS and unit.name not in defined]
+            changed = [unit for unit in outline.units if unit.kind in _DEFINITIONS and unit.name not in defined]
             changed += _with_other_parameters(outline, by_path[outline.path], {}) if outline.path in by_path else []
+            names.update(_called_name(outline, unit) for unit in changed)
     for outline in after:
         constants -= {name for code in code_of(outline) for name in code.defines}
-    return constants.union(map(_called_name, changed))
+    return names | constants
 
 
 def _constants(outline: Outline) -> set[str]:
@@ -76,9 +65,13 @@ def _constants(outline: Outline) -> set[str]:
     return {name for code in blocks for name in code.defines}
 
 
-def _called_name(unit: Unit) -> str:
+def _language(outline: Outline) -> Language:
+    return parsed(outline.source)[1].language
+
+
+def _called_name(outline: Outline, unit: Unit) -> str:
     owner, _, name = unit.name.rpartition(".")
-    return owner.rpartition(".")[2] if name in _CONSTRUCTORS else name
+    return owner.rpartition(".")[2] if name in _language(outline).constructors else name
 
 
 def _callers_in_scope(changed: set[str], scratch: Scratch, task: Task) -> None:
@@ -137,14 +130,15 @@ def _is_free(outline: Outline, unit: Unit, unsettled: Sequence[str]) -> bool:
 
 def _is_private(outline: Outline, unit: Unit) -> bool:
     naming_line = outline.source.lines[Excerpt(outline, (unit,)).naming_line(unit) - 1]
-    return bool(re.search(_PRIVATE.get(outline.language or "", r"\bprivate\b"), naming_line))
+    pattern = _language(outline).local_definition if outline.language else Language.local_definition
+    return re.search(pattern, naming_line) is not None
 
 
 def _may_go(
     outline: Outline, unit: Unit, scratch: Scratch, after: Mapping[str, Outline], unsettled: Sequence[str]
 ) -> bool:
     owner, _, name = unit.name.rpartition(".")
-    if name in _CONSTRUCTORS:
+    if outline.language and name in _language(outline).constructors:
         # Nobody calls it by that name, and a class can do without one.
         return any(other.name == owner and _is_private(outline, other) for other in outline.units)
     if not _is_free(outline, unit, unsettled) or (outline.is_test and "test" in outline.text_of(unit).lower()):
@@ -183,7 +177,7 @@ def _is_docstring(statement: Node) -> bool:
 def _nothing_redefined(before: Outline, after: Outline) -> None:
     old, new = map(_bindings, (before, after))
     twice = [name for owner, name in new - old if (owner, name) in old and name.isidentifier()]
-    if twice and before.language in _LAST_DEFINITION_WINS:
+    if twice and _language(before).last_definition_wins:
         raise Rejected(f"it defines {twice[0]} again in {before.path}")
 
 
@@ -225,7 +219,7 @@ def _signatures_kept(before: Outline, after: Outline, task: Task) -> None:
 
 
 def _with_other_parameters(before: Outline, after: Outline, loose: Mapping[str, Sequence[str]]) -> list[Unit]:
-    by_name, later = before.language in _CALLS_BY_NAME, function_nodes(after.source)
+    by_name, later = _language(before).calls_by_name, function_nodes(after.source)
     changed = []
     for unit, function in function_nodes(before.source).items():
         heirs = [_parameters(node) for other, node in later.items() if other.name == unit.name]

@@ -61,7 +61,7 @@ def in_copy(env: Mapping[str, str], real: Path, copy: Path, sources: Iterable[st
     given = [Path(entry) for entry in env.get("PYTHONPATH", "").split(os.pathsep) if entry]
     twins = [copy / folder.relative_to(real) for folder in (*given, *_editable(env)) if folder.is_relative_to(real)]
     leading = [folder for folder in (*twins, *_import_roots(copy, sources), copy) if folder.is_dir()]
-    # cargo would take a planted fault in a shared target folder for a fresh build of the real code.
+    # cargo would take planted probes in a shared target folder for a fresh build of the real code.
     return {
         **_with_lent_python(env, real, copy),
         "PYTHONPATH": os.pathsep.join(map(str, dict.fromkeys([*leading, *given]))),
