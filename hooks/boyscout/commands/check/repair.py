@@ -114,7 +114,8 @@ def _steps(root: Path, repair: _Repair, is_all: bool) -> tuple[str, ...]:
     if repair.is_blocked:
         return "Review the patch, and stage just the repair:", staging_the_patch
     if not repair.written:
-        return "To review it, apply it:", advice.applying(root, repair.patch), *(fallback if under_runner() else ())
+        steps = ("To review it, apply it:", advice.applying(root, repair.patch))
+        return steps + fallback if under_runner() else steps
     if not under_runner():
         fallback = ("If it is not in your working tree, first apply it:", advice.applying(root, repair.patch))
     step = "Review the repair, stage it, and commit again:" if is_all else "Review the repair, and stage it:"
