@@ -15,9 +15,9 @@ def word_set(table: str) -> frozenset[str]:
 
 
 # The parts that a node of a syntax tree can play. Checks ask for these, and never for one grammar's kinds of node.
-REQUIRED_ROLES = word_set("function comment string name block if loop switch jump binary arguments assign")
+REQUIRED_ROLES = word_set("function comment string name block if loop jump binary arguments assign")
 OPTIONAL_ROLES = word_set(
-    """lambda class namespace body import annotation elif else case ternary catch collection union declare global
+    """lambda class namespace body import annotation elif else switch case ternary catch collection union declare global
     markup comprehension"""
 )
 
@@ -129,6 +129,8 @@ class Language:
     """Kinds of node, other than classes, that may hold functions which are units of their own."""
     suites: frozenset[str] = frozenset()
     """The calls whose callback is no function to a reader, but a file within the file."""
+    comment_marks: str = "#/*!"
+    """The characters that open a comment, or a line within one."""
     has_docstrings: bool = False
     foreign_import: str = ""
     """The token of an import that makes the comment above it code in another language."""

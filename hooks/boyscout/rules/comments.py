@@ -87,7 +87,8 @@ def _remark(code: Reading, node: Node) -> Remark:
     is_trailing = position > code.rows[row] if row < len(code.rows) else False
     body = source.removesuffix("*/").strip("\"'") if is_docstring or source.startswith("/*") else source
     lines = [
-        Line(row + offset, line.lstrip()[:_LONGEST_LINE].lstrip("#/*!")) for offset, line in enumerate(body.split("\n"))
+        Line(row + offset, line.lstrip()[:_LONGEST_LINE].lstrip(code.language.comment_marks))
+        for offset, line in enumerate(body.split("\n"))
     ]
     return Remark(lines, is_docstring or source.startswith(_DOCUMENTATION), is_trailing)
 

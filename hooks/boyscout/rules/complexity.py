@@ -206,8 +206,8 @@ def _advise_on_length(site: Site, match: Match, passing: int) -> str:
 def _advise_on_nesting(site: Site, match: Match, passing: int) -> str:
     code, routine = _routine_of(site, match)
     too_deep = [(node, 1) for node, depth in routine.depths if depth > passing]
-    # Moved out, a statement loses the levels around it, so it must itself lie deep enough.
-    deep_enough = [node.start_byte for node, depth in routine.depths if depth > match.size - passing]
+    # Moved out, a statement loses the levels around it, so it must lie deep enough. The last level alone is too little.
+    deep_enough = [node.start_byte for node, depth in routine.depths if match.size - passing < depth < match.size]
     candidates = [each for each in _candidates(code, routine, too_deep) if each.first.start_byte in deep_enough]
     return advice(site, code, routine.node, candidates, len(too_deep))
 

@@ -153,7 +153,7 @@ NESTED_TERNARY = Rule(
     ),
     find=_nested_ternary,
     needs="ternary",
-    limits=Limits("ternaries", 3, nit=2, step=1, growth=1),
+    limits=Limits("ternaries", 2, step=2, growth=1),
     style=True,
 )
 

@@ -23,6 +23,7 @@ _MOST_OF_A_FUNCTION = 0.8
 _MOST_TRIED = 40
 _MOST_NAMED = 6
 _MOST_RETURNED = 3
+_BEFORE_THE_ITEMS = word_set("in of : := =")
 
 
 class Candidate(NamedTuple):
@@ -139,9 +140,8 @@ def _targets(code: Reading) -> tuple[set[int], set[int]]:
     """The positions of the names that are given a value, and of those among them that keep part of their old one."""
     functions = [node for role in ROUTINES for node in code.marks[role]]
     holders = [*map(parameter_list, functions), *(field(node, "receiver") for node in functions)]
-    for node in (*code.marks["declare"], *code.marks["loop"]):
-        clause = next((child for child in node.named_children if child.type == "range_clause"), node)
-        holders.append(field(clause, "left", "pattern", "name", "declarator"))
+    holders += [field(node, "left", "pattern", "name", "declarator") for node in code.marks["declare"]]
+    holders += [field(node, "parameter") for node in (*functions, *code.marks["catch"])]
     updated = set()
     for node in code.marks["assign"]:
         target = field(node, "left", "argument")
@@ -149,10 +149,18 @@ def _targets(code: Reading) -> tuple[set[int], set[int]]:
             holders.append(target)
             if operator(node) not in ("", "="):
                 updated.add(code.position(target))
-    positions: set[int] = set()
+    positions = {position for loop in code.marks["loop"] for position in _loop_variables(code, loop)}
     for holder in filter(None, holders):
         positions.update(_bound_in(code, holder))
     return positions, updated
+
+
+def _loop_variables(code: Reading, loop: Node) -> range:
+    """They stand between `for` and the word that introduces what it goes through."""
+    start = code.position(loop)
+    heading = code.tokens[start : code.position(code.syntax.body(loop) or loop)]
+    ends = [index for index, token in enumerate(heading[:-1]) if token in _BEFORE_THE_ITEMS]
+    return range(start, start + ends[0]) if ends and heading[0] != "while" else range(0)
 
 
 def _bound_in(code: Reading, holder: Node) -> Iterator[int]:
