@@ -216,9 +216,11 @@ def _candidates(code: Reading, routine: _Routine, weights: list[tuple[Node, int]
     """Each short run of neighbouring statements, with how much of a measure it holds."""
     points = sorted((node.start_byte, count) for node, count in weights)
     offsets, sums = [offset for offset, _ in points], [0, *accumulate(count for _, count in points)]
+    rows = [code.syntax.parts(block) for block, _ in routine.statements if code.syntax.role(block) == "block"]
+    # A body without braces stands in no block.
+    rows += [[node] for node, _ in routine.depths if code.syntax.role(node.parent) in ("if", "loop")]
     found = []
-    for block, _ in routine.statements:
-        statements = code.syntax.parts(block) if code.syntax.role(block) == "block" else []
+    for statements in rows:
         for index, first in enumerate(statements):
             before = sums[bisect_left(offsets, first.start_byte)]
             for last in statements[index : index + _MOST_STATEMENTS_MOVED]:
