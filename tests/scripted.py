@@ -78,6 +78,9 @@ class Scripted:
     def refactoring(self, request):
         return {"edits": [MENDING], "bugs": []}
 
+    def newtests(self, request):
+        return {"path": "test_nothing.py", "content": ""}
+
     def ticks(self, request):
         done = not _quotes(material(request).partition("# Code")[2], "clumsy")
         return {item: {"evidence": "", "done": done, "instruction": ""} for item in schema_of(request)}

@@ -36,12 +36,12 @@ def commit(clone):
 
 
 def outcome(report):
-    if report["verdict"] == "restored" or report["mended"]:
-        return "restored"
     if report["verdict"] != "drop":
         return report["verdict"]
     if all(issue["changes_behaviour"] for issue in report["issues"] if issue["checklist"]):
-        return "all for the author"
+        return "restored" if report["mended"] else "all for the author"
+    if report["mended"]:
+        return "delivered in part"
     return "offered" if report["patch"] else "not repaired"
 
 
@@ -67,7 +67,7 @@ def main():
             sep="\t",
             flush=True,
         )
-    mendable = outcomes["restored"] + outcomes["offered"] + outcomes["not repaired"]
+    mendable = outcomes.total() - outcomes["pass"] - outcomes["all for the author"]
     print(f"restored {outcomes['restored']} of {mendable} drops with mendable items: {dict(outcomes)}")
     if times:
         print(f"median {statistics.median(times):.0f} s, longest {max(times):.0f} s")

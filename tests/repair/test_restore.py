@@ -125,3 +125,16 @@ def test_an_older_function_may_lose_only_a_parameter_that_the_change_left_unused
     shop.configure(f"mend(); edit(', {dropped}=0', '')")
     shop.project.commit({"shop.py": old.replace("sum(prices)", "sum(prices, token)")})
     assert shop.stage({"shop.py": new}).check()["verdict"] == verdict
+
+
+def test_an_item_that_the_model_declines_goes_to_the_author_and_the_rest_is_delivered(shop, model):
+    other = "\n\ndef half(number):\n    clumsy_too = number / 2\n    return clumsy_too\n"
+    mended = {"evidence": "", "done": True, "instruction": ""}
+    model.script = Scripted(Refactoring={"edits": [MENDING], "bugs": [], "declined": [2]}, Ticks={"item_1": mended})
+    shop.project.commit({**UNTESTED, "test_shop.py": "import shop\ndef test_it():\n    assert shop.double(2) == 4\n"})
+    shop.project.stage({"shop.py": CLUMSY + other})
+    for _ in range(2):
+        report = shop.check(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+        assert (report["verdict"], [item["unit"] for item in report["mended"]]) == ("drop", ["double"])
+    assert MENDING["new"] in shop.project.read("shop.py")
+    assert asked(model).count("Refactoring") == 1

@@ -95,10 +95,16 @@ class Loop:
             stuck = f"the refactorer can go no further without changing behaviour, and suspects a bug in {path}"
             self._current = self._current._replace(stuck=stuck)
             return
-        if is_idle or fingerprint in self._tried:
-            raise Rejected("it changes nothing" if is_idle else "it repeats an earlier version")
+        if is_idle and proposal.declined and not task.files:
+            stuck = "the refactorer finds that it would take a change of behaviour, or of code beyond this change"
+            self._current = self._current._replace(stuck=stuck)
+            return
+        if is_idle and not proposal.declined:
+            raise Rejected("it changes nothing")
+        if fingerprint in self._tried and not is_idle:
+            raise Rejected("it repeats an earlier version")
         self._tried.add(fingerprint)
-        self._current = self._goal.evaluate(task, proposal)
+        self._current = self._goal.evaluate(task._replace(declined=(*task.declined, *proposal.declined)), proposal)
         self._rejection = ""
         self._log(Round(task.number, self._current.summary, self._current.lowest), "accepted")
         if self._current.rank > self._best.rank:

@@ -58,12 +58,20 @@ def _restore_code(context: RunContext, changes: ChangeSet, decision: Decision, i
 
     def review(task: Task, files: Files) -> Evaluation:
         repaired = changes.with_files(files)
-        left = tuple(context.gate.recheck(repaired, items, earlier=changes))
-        mended = max(0, len(items) - len(left))
+        # A re-check rewords an item's remedy.
+        refused = {(item.path, item.line, item.problem) for item in task.declined}
+        declined = tuple(item for item in items if (item.path, item.line, item.problem) in refused)
+        wanted = [item for item in items if item not in declined] or list(items)
+        left = tuple(context.gate.recheck(repaired, wanted, earlier=changes))
+        mended = max(0, len(wanted) - len(left))
         view = _after(build_scope(repaired, context.records.cache), task.view, old_units)
-        following = task._replace(items=left, view=view, files=files, follows_up=True)
         return Evaluation(
-            Draft(files), following, (not left, mended), f"{mended} of {len(items)} items mended", not left
+            Draft(files),
+            task._replace(items=left, view=view, files=files, follows_up=True),
+            rank=(not left, mended),
+            summary=f"{mended} of {len(items)} items mended",
+            done=not left,
+            for_the_author=tuple(item for item in declined if item not in wanted),
         )
 
     judged = {excerpt.path: excerpt.outline.source.data for excerpt in view}

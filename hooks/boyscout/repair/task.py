@@ -44,6 +44,8 @@ class Task(NamedTuple):
     """The tests that the change added or edited, each as `path::name`."""
     earlier: Mapping[str, Source] = {}
     """For each file, the version that git holds from before the change."""
+    declined: tuple[Issue, ...] = ()
+    """The items that the refactorer says cannot be mended within the rules."""
     may_add_files: bool = False
     follows_up: bool = False
     """Whether the items are what an earlier round left open, and not a fresh judgment."""
@@ -54,6 +56,7 @@ class Task(NamedTuple):
 class Proposal(NamedTuple):
     files: Files
     findings: tuple[Finding, ...] = ()
+    declined: tuple[Issue, ...] = ()
 
 
 class Refactorer(Protocol):
@@ -97,7 +100,7 @@ class Evaluation(NamedTuple):
     stuck: str = ""
     """Why another round would not help."""
     for_the_author: tuple[Issue, ...] = ()
-    """The issues that need a change of behaviour, and so are no part of the task."""
+    """The issues that no refactor in scope can mend, and that so are no part of the task."""
 
     @property
     def lowest(self) -> Scores:

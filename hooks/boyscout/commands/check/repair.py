@@ -21,7 +21,7 @@ from boyscout.reports.summary import counted
 from boyscout.session import RunContext
 from boyscout.values import Result, digest
 
-_FOR_THE_AUTHOR = "What is left needs a change of behaviour, which is yours to make."
+_FOR_THE_AUTHOR = "What is left needs a change of behaviour or of other code, which is yours to make."
 
 
 class _Repair(NamedTuple):
@@ -33,6 +33,8 @@ class _Repair(NamedTuple):
     written: Sequence[str] = ()
     is_blocked: bool = False
     """Whether the working files are not the judged ones, so that the patch may not fit them."""
+    declined: Sequence[int] = ()
+    """The places on the checklist of the items that the refactorer left to the author."""
 
 
 def mend(context: RunContext, changes: ChangeSet, decision: Decision) -> Result:
@@ -50,12 +52,13 @@ def mend(context: RunContext, changes: ChangeSet, decision: Decision) -> Result:
     if decision.failure:
         return result
     outcome = restore(context, changes, decision, items)
-    if outcome.best.done and items == result.checklist:
+    if outcome.best.done and items == result.checklist and not outcome.best.for_the_author:
         context.gate.accept(changes.with_files(outcome.best.draft.files))
     try:
         repair = _deliver(context, changes, outcome)
     except OSError as error:
         return replace(result, repair=f"A repair was made, but could not be saved: {error}")
+    repair = repair._replace(declined=[result.checklist.index(item) for item in outcome.best.for_the_author])
     findings = {finding.id: finding for finding in (*outcome.findings, *result.findings)}
     result = recording.with_findings_saved(context.records, replace(result, findings=tuple(findings.values())))
     result = _handed_over(context, result, repair)
@@ -96,14 +99,15 @@ def _deliver(context: RunContext, changes: ChangeSet, outcome: Outcome) -> _Repa
 
 def _handed_over(context: RunContext, result: Result, repair: _Repair) -> Result:
     result = replace(result, repair=repair.story, patch=repair.patch, diff=repair.diff)
-    left = tuple(issue for issue in result.checklist if issue.changes_behaviour)
+    places = enumerate(result.checklist)
+    left = tuple(issue for place, issue in places if issue.changes_behaviour or place in repair.declined)
     if repair.patch:
         result = replace(result, next_steps=_steps(context.repo.root, repair, is_all=not left))
     if not repair.is_proved:
         return result
     if not left:
         return replace(result, verdict="restored")
-    mended = tuple(issue for issue in result.checklist if not issue.changes_behaviour)
+    mended = tuple(issue for issue in result.checklist if issue not in left)
     return replace(result, repair=f"{repair.story} {_FOR_THE_AUTHOR}", mended=mended, checklist=left)
 
 

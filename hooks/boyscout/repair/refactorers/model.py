@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable
 from concurrent.futures import Future
 
+from pydantic import Field
+
 from boyscout.judges.model import replies
 from boyscout.judges.model.replies import Bug, Reply
 from boyscout.judges.model.views import View
@@ -33,6 +35,7 @@ class Replacement(Reply):
 class Refactoring(Reply):
     edits: list[Replacement]
     bugs: list[Bug]
+    declined: list[int] = Field(default_factory=list)
 
 
 class ModelRefactorer:
@@ -53,7 +56,10 @@ class ModelRefactorer:
         asked, self._begun = self._begun or self._submit(task), None
         reply = self._model.result(asked)
         self._conversation += ({"role": "assistant", "content": reply.model_dump_json()},)
-        return Proposal({**task.files, **applied(task.view, reply.edits)}, replies.findings(task.view, reply.bugs))
+        declined = tuple(item for number, item in enumerate(task.items, 1) if number in reply.declined)
+        return Proposal(
+            {**task.files, **applied(task.view, reply.edits)}, replies.findings(task.view, reply.bugs), declined
+        )
 
     def _submit(self, task: Task) -> Future[Refactoring]:
         if self._conversation and (task.follows_up or task.rejection):
