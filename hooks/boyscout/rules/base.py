@@ -121,10 +121,6 @@ class Limits(NamedTuple):
         return Limits(self.name, rubric.limits.get(self.name, self.minor), *chosen)
 
 
-REPEATS = Limits("repeats", 2)
-"""For whatever may stand twice, but no more often."""
-
-
 class Example(NamedTuple):
     """Code that a check faults, and the same code mended. For a check on changes, `good` is the earlier version."""
 

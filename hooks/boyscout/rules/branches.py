@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -106,12 +107,13 @@ def _nested_condition(code: Reading, file: FileReading) -> Iterator[Match]:
 
 
 def _is_one_of_a_row(code: Reading, arm: Arm) -> bool:
-    """Neighbouring `if`s that compare one subject with different values are cases, and read best in the same form."""
-    subject = code.tokens_of(arm.condition)[:-1]
-    if code.syntax.role(arm.condition) != "binary":
-        return False
-    neighbours = [each.arms[0] for each in code.chains if each.arms[0].node.parent == arm.node.parent]
-    return sum(code.tokens_of(other.condition)[:-1] == subject for other in neighbours) > 1
+    """Several `if`s that compare one subject with different values are cases, and read best in the same form."""
+    is_comparison = code.syntax.role(arm.condition) == "binary"
+    return is_comparison and code.once(_subjects)[tuple(code.tokens_of(arm.condition)[:-1])] > 1
+
+
+def _subjects(code: Reading) -> Counter[tuple[str, ...]]:
+    return Counter(tuple(code.tokens_of(chain.arms[0].condition)[:-1]) for chain in code.chains)
 
 
 def _can_be_joined(code: Reading, outer: Arm, inner: Arm) -> bool:

@@ -31,7 +31,8 @@ _LEAST_STATEMENTS = 4
 _LEAST_WORK = 2
 _LEAST_PASTED_STATEMENTS = 3
 _UNUSED_CHARACTERS = range(0x10000, 0x110000)
-_TOKEN = r""""[^"\n]*"|'[^'\n]*'|[\w$]+|\S"""
+_TOKEN = r"""(?s)"{3}.*?"{3}|'{3}.*?'{3}|`[^`]*`|/\*.*?\*/|"(?:\\.|[^"\n])*"|'(?:\\.|[^'\n])*'|[\w$]+|\S"""
+_PLAIN_NAME = r"\$?[^\W\d]{1,40}\d?"
 _MOST_DIFFERENCES = 4
 _MOST_TOKENS_COMPARED = 2000
 
@@ -178,6 +179,9 @@ def _copy(text: Text, runs: list[Run]) -> Match | None:
     size = _total(passage) - _differences_in(passage)
     limit, statements = COPY_SIZE.under(site.file.rubric).minor, len(_statements(site, passage))
     is_long = size > limit and statements >= _LEAST_STATEMENTS and _work(site, passage) >= _LEAST_WORK
+    # Overloads, and methods that implement the same interface, are alike for a reason.
+    if passage[0].other.site != site and passage[0].other.site.short_name == site.short_name:
+        return _match(site, passage, size, is_plain=False) if is_long else None
     if is_long or (statements and (_is_whole_function(text, passage) or _is_written_thrice(site, runs, passage))):
         return _match(site, passage, size, is_plain=True)
     return _match(site, passage, min(size, int(limit)), is_plain=False) if statements > 1 else None
@@ -186,8 +190,7 @@ def _copy(text: Text, runs: list[Run]) -> Match | None:
 def _is_whole_function(text: Text, passage: list[Run]) -> bool:
     """Whether a call of the other function could stand here, or the passage is nearly all that the other does."""
     site, other, size = text.site, passage[0].other.site, _total(passage)
-    # Overloads, and methods that implement the same interface, are alike for a reason.
-    if other.short_name == site.short_name or not site.unit.kind == other.unit.kind == "function":
+    if other == site or not site.unit.kind == other.unit.kind == "function":
         return False
     if size > HELPER_SIZE.under(site.file.rubric).minor and is_call(text, passage[0]):
         return True
@@ -272,9 +275,9 @@ def _tokens(code: str) -> list[str]:
 
 
 def _difference(theirs: str, mine: str) -> str:
-    if theirs.lstrip("$").isidentifier() and mine.lstrip("$").isidentifier():
+    if re.fullmatch(_PLAIN_NAME, theirs) and re.fullmatch(_PLAIN_NAME, mine):
         return f"`{mine}` for `{theirs}`"
-    return "literal values" if mine[0] in "\"'" or mine[0].isdigit() else "a few other words"
+    return "literal values" if mine[0] in "\"'`" or mine[0].isdigit() else "a few other words"
 
 
 _TOTAL = """\

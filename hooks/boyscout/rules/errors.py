@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
@@ -137,8 +136,13 @@ def _passes_for_an_answer(code: Reading, handler: Node, tokens: list[str]) -> bo
         return False
     if _NULLS.isdisjoint(tokens):
         return tokens not in (["return"], ["{", "return", "}"])
-    returned = {following for token, following in pairwise(code.tokens[: code.position(handler)]) if token == "return"}
-    return "=" not in tokens and _NULLS.isdisjoint(returned) and _MAY_BE_NULL.isdisjoint(code.heading)
+    is_first = code.once(_first_null_returned) > code.position(handler)
+    return "=" not in tokens and is_first and _MAY_BE_NULL.isdisjoint(code.heading)
+
+
+def _first_null_returned(code: Reading) -> int:
+    returned = (position for position in code.positions(_NULLS) if code.tokens[position - 1] == "return")
+    return next(returned, len(code.tokens))
 
 
 def _guards_a_wait(code: Reading, handler: Node) -> bool:

@@ -286,3 +286,16 @@ def test_an_issue_says_what_it_was_what_passes_and_what_to_move(verdict_of):
     assert "of 27; the limit is 15. It was 17 before" in issue.problem
     assert "lines 16-21 into a function that takes `ledger` and `today` and returns `late`" in issue.suggestion
     assert "It passes at 17" in issue.suggestion
+
+
+def test_what_differs_never_quotes_a_literal(verdict_of):
+    body = "  const reply = await api.send(user.id, `%s`);\n  audit.record(user, reply.status, clock.now());\n"
+    body += "  user.lastReply = parse(reply.body.trim());\n  store.save(user, options.overwrite);\n"
+    one, other = (
+        f"export async function {name}(user) {{\n{body % key}}}\n"
+        for name, key in (("a", "swordfish"), ("b", "opensesame"))
+    )
+
+    (issue,) = verdict_of({"a.js": one}, {"a.js": one + other}).checklist
+
+    assert issue.suggestion.endswith("differ from the other place in: literal values.")
