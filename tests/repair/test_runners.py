@@ -159,7 +159,11 @@ def manifest(script, **more):
             Command("pnpm test"),
         ),
         ({"package.json": manifest("tape"), "yarn.lock": ""}, "a.js", Command("tape")),
-        ({"package.json": manifest("tsc && jest"), "pnpm-lock.yaml": ""}, "a.ts", Command("pnpm test")),
+        (
+            {"package.json": manifest("tsc && jest"), "pnpm-lock.yaml": ""},
+            "a.ts",
+            Command("pnpm test", ".", "jest", "jest", True),
+        ),
         (
             {"package.json": manifest("TZ=UTC jest"), "pnpm-lock.yaml": ""},
             "a.ts",
@@ -171,3 +175,11 @@ def test_the_tests_of_a_source_are_found(project, tmp_path, files, source, comma
     project.write(dict.fromkeys(files.split(), "") if isinstance(files, str) else files)
     (tmp_path / "pnpm").touch(0o755)
     assert detect(project.root, PurePosixPath(source), {"PATH": str(tmp_path)}) == command
+
+
+def test_a_script_runs_whole_where_its_tests_need_its_build(shop):
+    path, clean, sloppy, _ = other("npm")
+    tests = 'require("node:test")(() => require("assert").equal(require("./built.js").pick(1, 1), 1));\n'
+    shop.project.commit({**package("cp shop.js built.js && node --test"), "a.test.js": tests, path: clean})
+    shop.project.stage({path: sloppy})
+    assert "Proved by `npm test`" in shop.check()["repair"]

@@ -30,8 +30,9 @@ from boyscout.values import Source, digest
 _SHARE_OF_A_RUN = 1 / 4
 _SHARE_FOR_LIKELY_TESTS = 1 / 10
 _MOST_SECONDS_FOR_LIKELY_TESTS = 20
-_LIKELY_FILES = 8
-_FILES_IN_A_SEARCH = 40
+# How many files to try at first, and later. A runner that reports only at its end loses a run that is cut off.
+_FILES_IF_STREAMING = (8, 40)
+_FILES_OTHERWISE = (2, 5)
 _TESTS_REMEMBERED = 50
 _NAMES_SEARCHED = 12
 _CAUSE_WIDTH = 200
@@ -52,6 +53,7 @@ class TestMap:
         self.taken: Hits = {}
         """The branches of each test that passed."""
         self._files = suite.test_files(sorted(filter(has_test_path, scratch.paths)))
+        self._batches = _FILES_IF_STREAMING if suite.picks_tests else _FILES_OTHERWISE
         self.longest_run = 0.0
         self._searched: set[str] = set()
 
@@ -84,14 +86,19 @@ class TestMap:
         if (self._cache.get(key) or 0) >= allowed:
             raise _too_slow(allowed)
         first = [*self._task.touched_tests, *self._remembered()]
-        files = self._likely_files(first)
+        likely = self._likely_files()
+        self._files = list(dict.fromkeys([*likely, *self._by_nearness(self._files)]))
+        # A source file may hold doctests.
+        files = list(dict.fromkeys([*self.files_of(first), *likely[: self._batches[0]], *self.versions]))
         if self.suite.picks_tests:
             first += self._tests_that_name_the_code(files)
         report = self._search(Selection(files, first, seconds=self.seconds_for_likely_tests), allowed)
         if not any(self.taken.values()):
             self.search_further(self.seconds_for_likely_tests)
-        if not self.results and report.finished.code is not None:
-            # The runner did not take our options, or the project's tests are not where we looked.
+        lacks_a_build = not any(self.taken.values()) and any(command.may_build for command in self.suite.commands)
+        if lacks_a_build or (not self.results and report.finished.code is not None):
+            # The runner alone will not do, or the project's tests are not where we looked.
+            self.results, self.taken = {}, {}
             self.suite = self.suite.as_a_whole()
             report = self._search(Selection(()), allowed)
         if any(is_command(test) and result.passed is None for test, result in report.results.items()):
@@ -103,25 +110,23 @@ class TestMap:
 
     def search_further(self, seconds: float) -> None:
         """Try more of the project's tests, for about so long."""
-        files = [path for path in self._by_nearness(self._files) if path not in self._searched]
+        files = [path for path in self._files if path not in self._searched]
         if not files:
             return
         done = [test for test, result in self.results.items() if result.passed is not None]
         interrupted = [test for test, result in self.results.items() if result.passed is None]
-        selection = Selection(files[:_FILES_IN_A_SEARCH], done=done, interrupted=interrupted, with_commands=False)
+        selection = Selection(files[: self._batches[1]], done=done, interrupted=interrupted, with_commands=False)
         self._search(selection, seconds)
 
-    def _likely_files(self, tests: Sequence[str] = ()) -> list[str]:
-        """Return the files of these tests, and those that are named after the code or that mention it."""
+    def _likely_files(self) -> list[str]:
+        """Return the test files that are named after the code, and then those that mention it."""
         votes: Counter[str] = Counter()
         for name in self._names()[:_NAMES_SEARCHED]:
             found = [path for path in self._scratch.mentioning(name) if path in self._files]
             # A name that many files mention says little about any of them.
             votes.update(dict.fromkeys(found, len(self._files) // max(1, len(found))))
         namesakes = [path for path in self._files if any(_is_named_after(path, source) for source in self.versions)]
-        likely = [*self._by_nearness(namesakes), *(path for path, _ in votes.most_common())]
-        # A source file may hold doctests.
-        return list(dict.fromkeys([*self.files_of(tests), *likely[:_LIKELY_FILES], *self.versions]))
+        return list(dict.fromkeys([*self._by_nearness(namesakes), *(path for path, _ in votes.most_common())]))
 
     def _tests_that_name_the_code(self, files: Sequence[str]) -> list[str]:
         names = {unit.short_name for excerpt in self._task.view for unit in excerpt.units if unit.kind == "function"}

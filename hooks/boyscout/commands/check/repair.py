@@ -49,7 +49,8 @@ def mend(context: RunContext, changes: ChangeSet, decision: Decision) -> Result:
         return _handed_over(
             context, result, earlier._replace(story=f"The same change was staged before. {earlier.story}")
         )
-    if decision.failure:
+    if result.judge != context.gate.judge_name:
+        # The model failed, and so cannot judge a repair either.
         return result
     outcome = restore(context, changes, decision, items)
     if outcome.best.done and items == result.checklist and not outcome.best.for_the_author:

@@ -32,6 +32,8 @@ class Command(NamedTuple):
     """The test runner, where it can be told which tests to run and can report on each."""
     tool_line: str = ""
     """Starts that runner alone, where `line` does more."""
+    may_build: bool = False
+    """Whether `line` first does something that the tests may need."""
 
 
 def detect(root: Path, source: PurePosixPath, env: Mapping[str, str]) -> Command | None:
@@ -98,13 +100,12 @@ def _package(folder: Path, env: Mapping[str, str]) -> Command | None:
     if not shutil.which(manager, path=env["PATH"]):
         line = " && ".join(filter(None, (scripts.get("pretest"), script)))
     steps = [*_steps(scripts, "pretest"), *_steps(scripts, "test")]
-    # Tests may need whatever else the script does, such as a build. Then it has to run as a whole.
-    steps = [step for step in steps if not _only_checks(step)]
-    runner = _SCRIPT_RUNNER.fullmatch(steps[0]) if len(steps) == 1 else None
-    if runner is None:
-        return Command(line)
     tools: dict[str, Tool] = {"vitest": "vitest", "jest": "jest", "mocha": "mocha"}
-    return Command(line, tool=tools.get(runner["tool"], "node"), tool_line=steps[0])
+    for place, step in enumerate(steps):
+        if runner := _SCRIPT_RUNNER.fullmatch(step):
+            may_build = not all(map(_only_checks, steps[:place]))
+            return Command(line, tool=tools.get(runner["tool"], "node"), tool_line=step, may_build=may_build)
+    return Command(line)
 
 
 def _manifest(folder: Path) -> dict[str, Any]:
