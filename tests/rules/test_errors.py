@@ -4,6 +4,7 @@ HANDLED = "try:\n    a()\nexcept {}:\n    {}"
 
 LOGS = "try:\n    return a.load()\nexcept %s as error:\n    self.logger.error(error)\n    %s"
 IN_FUNCTIONS = [
+    ("hidden-failure", "js", "a().then(b).catch(() => {});", "a.play().catch(() => {});"),
     (
         "swallowed-error",
         "py",
@@ -27,7 +28,7 @@ IN_FUNCTIONS = [
     (
         "hidden-failure",
         "js",
-        "try { return await a(b()); } catch { return null; }",
+        "try { return await a(b()); } catch { return []; }",
         "try { return JSON.parse(a); } catch { return null; }",
     ),
     ("swallowed-error", "js", "try { a(); } catch {}", "try { a(); } finally { try { b.close(); } catch {} }"),

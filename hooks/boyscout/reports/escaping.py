@@ -83,8 +83,10 @@ def masked(result: Result) -> Result:
         return redact.mask(without_secrets(text, source) if source else text)
 
     def mask_issue(issue: Issue) -> Issue:
-        problem, suggestion = mask(issue.problem, issue.path), mask(issue.suggestion, issue.path)
-        return replace(issue, problem=problem, suggestion=suggestion, quote=mask(issue.quote, issue.path))
+        # The built-in judge has already searched the file, which is slow.
+        path = "" if issue.check else issue.path
+        problem, suggestion = mask(issue.problem, path), mask(issue.suggestion, path)
+        return replace(issue, problem=problem, suggestion=suggestion, quote=mask(issue.quote, path))
 
     def mask_finding(finding: Finding) -> Finding:
         # The id is a digest of the quote and must match the findings file, so the quote stays and no format prints it.

@@ -13,6 +13,7 @@ from boyscout.rules.branches import flatten
 from boyscout.rules.extraction import Candidate, advice
 from boyscout.syntax.nodes import ROUTINES, field, last_row, name_of, operator, text
 from boyscout.syntax.reading import Reading
+from boyscout.syntax.test_files import is_test
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -180,7 +181,14 @@ def _nesting(code: Reading, file: FileReading) -> Iterator[Match]:
     for routine in code.once(_routines):
         if len(routine.depths) > 1:
             node, depth = max(routine.depths, key=lambda pair: pair[1])
+            # In a test the outermost level is usually the loop over its cases.
+            if depth > 2 and file.once(_is_test_file):
+                depth -= 1
             yield at(code, node, routine.name, depth)._replace(decisions=routine.decisions)
+
+
+def _is_test_file(file: FileReading) -> bool:
+    return is_test(file.source)
 
 
 def _routine_of(site: Site, match: Match) -> tuple[Reading, _Routine]:

@@ -131,11 +131,12 @@ def _lines(site: Site, start: int, end: int) -> tuple[int, int]:
     return bisect_right(rows, start) - 1, bisect_right(rows, end - 1) - 1
 
 
-def _passage(runs: list[Run]) -> list[Run]:
+def _passage(site: Site, runs: list[Run]) -> list[Run]:
     """The largest row of runs that follow one another in both places, with only small edits between them."""
     passages = [[runs[0]]]
     for earlier, run in pairwise(runs):
-        if not _adjoin(earlier, run, _LONGEST_EDIT):
+        overlaps_itself = run.other.site == site and run.other_start + run.length > passages[-1][0].start
+        if overlaps_itself or not _adjoin(earlier, run, _LONGEST_EDIT):
             passages.append([])
         passages[-1].append(run)
     return max(passages, key=_total)
@@ -175,7 +176,7 @@ def copies_among(sites: Iterable[Site], index: Index) -> Iterator[tuple[Site, Ma
 
 
 def _copy(text: Text, runs: list[Run]) -> Match | None:
-    site, passage = text.site, _passage(runs)
+    site, passage = text.site, _passage(text.site, runs)
     size = _total(passage) - _differences_in(passage)
     limit, statements = COPY_SIZE.under(site.file.rubric).minor, len(_statements(site, passage))
     is_long = size > limit and statements >= _LEAST_STATEMENTS and _work(site, passage) >= _LEAST_WORK
@@ -215,7 +216,7 @@ def _pasted_blocks(change: Rewriting) -> Iterator[tuple[Site, Match]]:
     index = Index()
     for text in _written_texts(change):
         for runs in index.take(text):
-            other, passage = runs[0].other.site, _passage(runs)
+            other, passage = runs[0].other.site, _passage(text.site, runs)
             # Code that was only renamed or rewritten in two old copies makes neither of them longer.
             has_grown = max(growth[text.site], growth[other]) >= _total(passage) / 2
             if has_grown and other.unit.name != text.site.unit.name and _is_pasted(text.site, passage):

@@ -119,9 +119,11 @@ def _in_handler(code: Reading, node: Node) -> Fate | None:
 
 
 def _is_an_attempt(code: Reading, handler: Node) -> bool:
-    """Code that leaves when it works, or only replaces a fallback value, is trying one way of several."""
+    """Code that leaves when it works, or only replaces a fallback value or closes something, may fail harmlessly."""
     statement = handler.parent or handler
     tried = code.syntax.statements(field(statement, "body"))
+    if len(tried) == 1 and code.tokens_of(tried[0])[-1:] == ["close"]:
+        return not catches_everything(code, caught_by(code, handler))
     if len(tried) == 1 and code.syntax.role(tried[0]) == "assign" and code.language.handlers_catch_everything:
         return not _guards_a_wait(code, handler)
     if {"return", "break"}.isdisjoint(code.tokens[code.position(statement) : code.position(handler)]):
@@ -132,8 +134,8 @@ def _is_an_attempt(code: Reading, handler: Node) -> bool:
 
 def _passes_for_an_answer(code: Reading, handler: Node, tokens: list[str]) -> bool:
     """Whether a handler gives what a call that worked could. A null does not, where it already stands for failure."""
-    if code.language.handlers_catch_everything and not _guards_a_wait(code, handler):
-        return False
+    if code.language.handlers_catch_everything:
+        return _guards_a_wait(code, handler) and tokens[1:4] in (["return", "[", "]"], ["return", "{", "}"])
     if _NULLS.isdisjoint(tokens):
         return tokens not in (["return"], ["{", "return", "}"])
     is_first = code.once(_first_null_returned) > code.position(handler)
@@ -205,7 +207,11 @@ def _in_callback(code: Reading, node: Node) -> Fate | None:
     is_handler = code.tokens[max(0, position - 2) : position] == [".", "catch"]
     body = field(node, "body")
     is_empty = code.syntax.role(body) == "block" and code.tokens_of(body, 3) == ["{", "}"]
-    return Fate.HIDDEN if is_handler and is_empty else None
+    if not is_handler or not is_empty:
+        return None
+    # Without a `then`, nothing waits for the result, and the call is meant to be fired and forgotten.
+    call = node.parent.parent if node.parent else None
+    return Fate.HIDDEN if "then" in code.tokens_of(call) else Fate.IGNORED
 
 
 def _in_test(code: Reading, chain: Chain) -> Fate | None:

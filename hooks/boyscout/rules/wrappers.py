@@ -193,8 +193,7 @@ NEEDLESS_SPLIT = Rule(
     ),
     find=_needless_split,
     needs="function",
-    weight=0.5,
-    style=True,
+    weight=0,
 )
 
 PASS_THROUGH = Rule(

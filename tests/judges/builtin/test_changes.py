@@ -298,4 +298,4 @@ def test_what_differs_never_quotes_a_literal(verdict_of):
 
     (issue,) = verdict_of({"a.js": one}, {"a.js": one + other}).checklist
 
-    assert issue.suggestion.endswith("differ from the other place in: literal values.")
+    assert issue.suggestion.endswith("in: `b` for `a`, literal values.")
