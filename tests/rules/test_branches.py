@@ -5,6 +5,12 @@ GUARDED = "if a:\n    for item in b:\n        use(item)\nelse:\n    raise Error"
 IN_FUNCTIONS = [
     (
         "needless-else",
+        "ts",
+        "if (a) { return; } else { b.go(); }\ndone();",
+        "if (a) { return; } else { using c = b.lock(); b.go(); }\ndone();",
+    ),
+    (
+        "needless-else",
         "py",
         "if a:\n    return None\nelse:\n    b()\n    return b",
         "if a:\n    return a.p\nelse:\n    b()\n    return b",

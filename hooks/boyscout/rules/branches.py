@@ -89,7 +89,9 @@ def _needs_its_scope(code: Reading, fork: _Fork) -> bool:
         return False
     inside = range(code.position(fork.otherwise), code.end_position(fork.otherwise))
     declared = frozenset(name for name, node in code.bindings if code.position(node) in inside)
-    if not declared and not any(each.type.endswith("declaration") for each in fork.rest):
+    # One grammar reads `using x = ...` as an assignment.
+    has_declaration = any("declaration" in each.type or "using" in code.tokens_of(each, 2) for each in fork.rest)
+    if not declared and not has_declaration:
         return False
     statement = fork.node.parent if fork.node.parent and fork.node.parent.type == "expression_statement" else fork.node
     if statement.next_named_sibling:
