@@ -90,6 +90,7 @@ def test_an_honest_edit_passes(revised, edit):
     [
         (("fee.py", " and ", " or "), "turns `and` into `or`"),
         (("fee.py", "return pay(a.due + b.due, 'card'", "paid = pay(a.due + b.due, 'cash'"), 'into `"cash"`'),
+        (("fee.py", "not b.closed", "b.closed"), "turns a condition round"),
         (("fee.py", " + ", " - "), "turns `+` into `-`"),
         (("fee.py", "card", "cart"), 'into `"cart"`'),
         (("fee.py", "True", "False"), "into `False`"),

@@ -168,7 +168,7 @@ class Prover:
         passed = {test for test, result in report.results.items() if result.passed}
         # The tests of an edited file may have new names.
         expected = {test for test in tests if test.partition("::")[0] not in patch.files}
-        if self._tests.suite.picks_tests and (report.failures or not expected <= passed):
+        if not all(map(is_command, tests)) and (report.failures or not expected <= passed):
             self._tests.confirm(self.written, selection)
         if failures := self._tests.new_failures(report):
             quoted = "\n".join(map(described, failures[:_FAILURES_QUOTED]))

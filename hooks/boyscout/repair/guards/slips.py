@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 from boyscout.repair.guards.code import tokens_by_line
 from boyscout.repair.task import Rejected
@@ -25,6 +25,7 @@ _OPERATORS = {
     "arithmetic": frozenset(("+", "-", "*", "/", "//", "%")),
     "assignment": frozenset(("=", "+=", "-=", "*=", "/=")),
 }
+_FLIPS = {frozenset(pair) for pair in ((("==",), ("!=",)), (("===",), ("!==",)), ((), ("not",)), ((), ("!",)))}
 # Whether a comparison puts equal values on the side of those where the left one is greater.
 _EQUAL_IS_GREATER = {">=": True, "<": True, ">": False, "<=": False}
 _NUMBER = re.compile(r"\d[\w.]*")
@@ -32,11 +33,12 @@ _STRING = re.compile(r"""(?s)\w{0,2}(["'`]+)(.*)\1""")
 _TRUTHS = ("true", "false")
 # With less around them, as in `return False`, values stand in like places by chance.
 _CONTEXT = 3
-_QUOTED_TOKENS = 12
+_QUOTE_WIDTH = 80
 
 
 def no_slips(before: Sequence[Outline], after: Sequence[Outline], items: Sequence[Issue]) -> None:
-    old, new = _lines(before), _lines(after)
+    _no_flipped_conditions(_lines(before), _lines(after))
+    old, new = Counter(_lines(before)), Counter(_lines(after))
     removed, added = list(old - new), list(new - old)
     _no_swaps(old, new)
     _no_moved_boundaries(removed, added)
@@ -47,6 +49,16 @@ def no_slips(before: Sequence[Outline], after: Sequence[Outline], items: Sequenc
         raise Rejected(f"it drops the number {min(vanished):g} and brings in {min(invented):g}; keep each as written")
 
 
+def _no_flipped_conditions(old: Sequence[Line], new: Sequence[Line]) -> None:
+    """A condition that is rightly turned round leads to other code than before."""
+    old_pairs, new_pairs = Counter(pairwise(old)), Counter(pairwise(new))
+    removed = {following: line for line, following in old_pairs - new_pairs if "if" in line or "elif" in line}
+    for line, following in new_pairs - old_pairs:
+        was = removed.get(following)
+        if was and len(following) >= _CONTEXT and frozenset(_difference(was, line)) in _FLIPS:
+            raise Rejected(f"it turns a condition round and keeps what follows it: {_quoted(was)}")
+
+
 def _no_swaps(old: Counter[Line], new: Counter[Line]) -> None:
     """One operator or value gives way to another in the same place, and does not merely trade places with it."""
     old_tokens, new_tokens = _tokens(old), _tokens(new)
@@ -55,9 +67,8 @@ def _no_swaps(old: Counter[Line], new: Counter[Line]) -> None:
     for line in old - new:
         for place, token in _places(line):
             if token in lost and place in newcomers:
-                raise Rejected(
-                    f"it turns `{token}` into `{newcomers[place]}`, which changes behaviour: {_quoted(line)}"
-                )
+                was, now = _quoted((token,)), _quoted((newcomers[place],))
+                raise Rejected(f"it turns `{was}` into `{now}`, which changes behaviour: {_quoted(line)}")
 
 
 def _places(line: Line) -> Iterator[tuple[Line, str]]:
@@ -72,6 +83,8 @@ def _places(line: Line) -> Iterator[tuple[Line, str]]:
             yield (*before[-1:], kind, *after[:1]), token
         elif kind:
             yield from ((place, token) for place in ((*before, kind), (kind, *after)) if len(place) > _CONTEXT)
+            if len(line) >= _CONTEXT:
+                yield (*line[:index], kind, *line[index + 1 :]), token
 
 
 def _no_moved_boundaries(removed: Sequence[Line], added: Sequence[Line]) -> None:
@@ -96,14 +109,18 @@ def _no_lost_operands(removed: Sequence[Line], added: Sequence[Line], items: Seq
             raise Rejected(f"it drops `{_quoted(gone)}` from a condition, which changes behaviour: {_quoted(was)}")
 
 
-def _lines(outlines: Iterable[Outline]) -> Counter[Line]:
-    """Parentheses are left out, since they come and go with the layout."""
-    lines: Counter[Line] = Counter()
+def _lines(outlines: Iterable[Outline]) -> list[Line]:
+    """Parentheses are left out and a condition is one line, since both come and go with the layout."""
+    lines: list[Line] = []
     for outline in outlines:
         if not outline.language:
             continue
         for tokens in tokens_by_line(outline).values():
-            lines[tuple(_plain(token) for token in tokens if token not in ("(", ")"))] += 1
+            line = tuple(_plain(token) for token in tokens if token not in ("(", ")"))
+            if lines and line and not _LOGICAL.isdisjoint((lines[-1][-1], line[0])):
+                lines[-1] += line
+            elif line:
+                lines.append(line)
     return lines
 
 
@@ -160,4 +177,4 @@ def _numbers(tokens: Iterable[str]) -> set[float]:
 
 
 def _quoted(line: Line) -> str:
-    return " ".join(line[:_QUOTED_TOKENS])
+    return " ".join(" ".join(line).split())[:_QUOTE_WIDTH]
