@@ -73,6 +73,7 @@ def objection(revision, scratch):
         ("a.go", "(a, b int)", "(a int, other int)", "+ b", "+ other"),
         ("a.py", "f(a)", "f(a, *, clock=None)"),
         ("fee.py", "'card'", '"card"'),
+        ("fee.py", "'card'", "f'{WAY}'", "def fee", "WAY = 'card'\ndef fee"),
         ("fee.py", "a.size > 50 and not b.closed", "not (a.size <= 50 or not b.is_open)"),
         ("fee.py", "> 50", "> LIMIT", "def fee", "LIMIT = 50\ndef fee"),
         ("fee.py", " and not b.closed", "", "    if a", "    if b.closed:\n        return 7\n    if a"),

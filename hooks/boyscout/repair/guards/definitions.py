@@ -90,7 +90,8 @@ def without_changed_calls(before: Sequence[Outline], after: Sequence[Outline]) -
     names = changed_names(before, after)
     if names:
         known = {unit.short_name for outline in before for unit in outline.units}
-        names |= {unit.short_name for outline in after for unit in outline.units if unit.kind in _DEFINITIONS} - known
+        code = [outline for outline in after if not has_test_path(outline.path)]
+        names |= {unit.short_name for outline in code for unit in outline.units if unit.kind in _DEFINITIONS} - known
     old_values: set[str] = set()
     new_values: set[str] = set()
     old = [_blanked(outline, names, old_values) for outline in before]

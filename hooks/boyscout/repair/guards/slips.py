@@ -66,9 +66,18 @@ def _no_swaps(old: Counter[Line], new: Counter[Line]) -> None:
     newcomers = {place: token for line in new - old for place, token in _places(line) if token in gained}
     for line in old - new:
         for place, token in _places(line):
-            if token in lost and place in newcomers:
+            if token in lost and place in newcomers and not _is_split(token, newcomers[place], gained):
                 was, now = _quoted((token,)), _quoted((newcomers[place],))
                 raise Rejected(f"it turns `{was}` into `{now}`, which changes behaviour: {_quoted(line)}")
+
+
+def _is_split(old: str, new: str, gained: Iterable[str]) -> bool:
+    """Whether a string was only taken apart, so that some of it now comes from elsewhere."""
+    if old.count("{}") != new.count("{}"):
+        return True
+    missing = set(re.findall(r"\w+", old)) - set(re.findall(r"\w+", new))
+    elsewhere = " ".join(token for token in gained if token != new and _kind(token) == "string")
+    return bool(missing) and missing.issubset(re.findall(r"\w+", elsewhere))
 
 
 def _places(line: Line) -> Iterator[tuple[Line, str]]:
