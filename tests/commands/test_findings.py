@@ -203,3 +203,32 @@ def test_every_format_lists_the_open_ones(leaky):
 
 def test_with_no_findings_nothing_is_written(shop):
     assert "no suspected bug" in shop.boyscout("findings").stdout and not (shop.root / ".boyscout").exists()
+
+
+@pytest.mark.parametrize("path", ["shop.py", "untracked.py"])
+def test_a_dismissal_outlasts_a_stash(shop, path):
+    shop.write({path: LEAKY})
+    shop.check("--worktree")
+    dismiss(shop)
+    shop.git("stash", "-q", "--include-untracked")
+    assert listed(shop) == []
+    shop.git("stash", "pop", "-q")
+    assert states(shop) == ["dismissed"]
+
+
+def test_a_finding_in_a_branch_that_is_not_checked_out_stays_open_even_if_that_is_renamed(shop):
+    shop.git("switch", "-qc", "feature")
+    shop.commit({"shop.py": LEAKY})
+    shop.git("switch", "-q", "main")
+    shop.check("--from-ref", "main", "--to-ref", "feature")
+    assert [each["other_branch"] for each in listed(shop)] == ["feature"]
+    shop.git("branch", "-m", "feature", "login")
+    assert [each["other_branch"] for each in listed(shop)] == ["login"]
+
+
+def test_a_note_that_starts_with_code_is_not_taken_for_the_quote(leaky):
+    noted = leaky.read(FILE).replace("\n  `log", "\n  `audit()` needs this\n  `log")
+    leaky.write({FILE: noted})
+    assert (states(leaky), leaky.read(FILE)) == (["open"], noted)
+    leaky.write({"shop.py": LEAKY.replace("sign_in", "log_in")})
+    assert states(leaky) == ["open"] and "`audit()` needs this" in leaky.read(FILE)

@@ -93,3 +93,25 @@ def test_findings_of_a_later_format_are_left_alone(veteran):
 
 def listed(project):
     return json.loads(project.boyscout("findings", "--all", "--format", "json").stdout)
+
+
+def with_entry_of_format_1(project, finding):
+    entry = f"- [ ] `{finding.id}` `{finding.path}:{finding.line}` {finding.problem}\n  `{finding.quote}`\n"
+    text = FINDINGS.decode().partition("- [x]")[0] + entry
+    project.write({".boyscout/findings.md": text.replace("\n", "\r\n")})
+
+
+def test_an_entry_of_format_1_stays_open_although_todays_check_would_not_raise_it(project):
+    project.commit({"a.py": "def known(price):\n    return price == price\n"})
+    problem = "Both sides of this operator are the same."
+    with_entry_of_format_1(project, Finding("a.py", 2, problem, "return price == price", "known"))
+    assert [each["state"] for each in listed(project)] == ["open"]
+
+
+def test_an_entry_of_format_1_closes_when_its_bug_is_fixed_on_another_line(project):
+    code = "def fee(order):\n    if order.rush:\n        return order.base\n    else:\n        return order.base\n"
+    project.commit({"a.py": code})
+    project.commit({"a.py": code.replace("order.base", "order.extra", 1)})
+    problem = "Both branches of this condition do the same."
+    with_entry_of_format_1(project, Finding("a.py", 2, problem, "if order.rush:", "fee"))
+    assert [each["state"] for each in listed(project)] == ["closed"]

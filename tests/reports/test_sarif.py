@@ -7,8 +7,7 @@ import jsonschema
 import pytest
 
 from boyscout.reports import render
-from boyscout.rules import RULES
-from boyscout.values import Result
+from boyscout.values import Result, Source
 from tests.reports.samples import FULL, ODD_TEXT, OLD, PASS, saying
 
 
@@ -52,7 +51,27 @@ def test_github_finds_what_it_needs():
     assert len(hashes) == len(found["results"])
 
 
-def test_a_built_in_check_is_a_rule_with_its_own_help():
-    found = run(replace(PASS, issues=(replace(OLD, check="complexity"),)))
-    (rule,) = found["tool"]["driver"]["rules"]
-    assert rule["id"] == "readability/complexity" and RULES["complexity"].fix in rule["help"]["text"]
+def test_the_rule_is_the_criterion_and_the_message_names_the_check():
+    (result,) = run(replace(PASS, issues=(replace(OLD, check="complexity"),)))["results"]
+    assert (result["ruleId"], result["properties"]["check"]) == ("readability", "complexity")
+    assert result["message"]["text"].endswith(" (complexity)")
+
+
+def line_hashes(text, *issues):
+    found = run(replace(PASS, issues=issues, sources={OLD.path: Source(OLD.path, text.encode())}))
+    return [result["partialFingerprints"]["primaryLocationLineHash"] for result in found["results"]]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_line_hashes_are_those_that_githubs_upload_action_computes(ending):
+    hashes = line_hashes(" a\nb\n  \t\tc\n d".replace("\n", ending), replace(OLD, line=1), replace(OLD, line=4))
+    assert hashes == ["271789c17abda88f:1", "a23a3dc5e078b07b:1"]
+
+
+def test_issues_on_one_line_or_on_lines_alike_stay_apart():
+    issues = [
+        replace(OLD, line=1, check="complexity"),
+        replace(OLD, line=1, check="deep-nesting"),
+        replace(OLD, line=2),
+    ]
+    assert len(set(line_hashes("total = total + 1\n" * 20, *issues))) == 3

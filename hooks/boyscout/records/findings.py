@@ -38,7 +38,7 @@ _HEAD = re.compile(
     r"[ \t]*[-*+] \[(?P<tick>.)\] ~*`(?P<id>[0-9a-f]{8})` "
     r"(?P<place>(?P<ticks>`+) ?(?P<path>.*?):(?P<line>\d{1,9}) ?(?P=ticks)) ?(?P<problem>[^\r\n]*)"
 )
-_QUOTE = re.compile(r"^[ \t]+(?P<span>(?P<ticks>`+)(?P<code>.+?)(?<!`)(?P=ticks))(?!`)", re.MULTILINE)
+_CODE_LINE = re.compile(r"^[ \t]+(?P<span>(?P<ticks>`+)(?P<code>.+?)(?<!`)(?P=ticks))(?!`)(?P<rest>.*)", re.MULTILINE)
 _STAMP = r"on (?P<date>\d{4}-\d\d-\d\d)(?: at commit (?P<commit>[0-9a-f]+))?"
 _FOUND = re.compile(rf"(?<=\s\s)Found {_STAMP}\.")
 _LATEST_EVENT = re.compile(rf"(?<=\s\s)(?P<event>Closed|Reopened) {_STAMP}: its code is (?:gone|back)\.")
@@ -67,7 +67,7 @@ class Entry:
         self._newline = newline
         self._details = _read_details(text)
         self.id = head["id"]
-        quote = _QUOTE.search(text)
+        quote = _find_quote(text)
         self.finding = Finding(
             path=self._details.get("path", head["path"]),
             line=int(head["line"]),
@@ -119,27 +119,27 @@ class Entry:
         """Point the entry at other code. Its wording stays, since a person may have added to it."""
         self.id = new_id
         self.finding = replace(finding, problem=self.finding.problem)
-        self._replace(_HEAD, "id", new_id)
-        self._replace(_HEAD, "place", _code_span(f"{finding.path}:{finding.line}"))
-        self._replace(_QUOTE, "span", _code_span(finding.quote))
+        self._replace(_HEAD.search(self.text), "id", new_id)
+        self._replace(_HEAD.search(self.text), "place", _code_span(f"{finding.path}:{finding.line}"))
+        self._replace(_find_quote(self.text), "span", _code_span(finding.quote))
         self._details.pop("path", None)
         self._set_details(**_details_of(finding))
 
     def _set_tick(self, is_ticked: bool) -> None:
-        self._replace(_HEAD, "tick", "x" if is_ticked else " ")
+        if is_ticked != self.is_ticked:
+            self._replace(_HEAD.search(self.text), "tick", "x" if is_ticked else " ")
         self.is_ticked = is_ticked
 
     def _set_event(self, sentence: str) -> None:
-        if not self._replace(_LATEST_EVENT, 0, sentence):
+        if not self._replace(_LATEST_EVENT.search(self.text), 0, sentence):
             self._add_line(sentence)
 
     def _set_details(self, **details: str) -> None:
         self._details.update(details)
-        if not self._replace(_DETAILS, "comment", _comment(self._details)):
+        if not self._replace(_DETAILS.search(self.text), "comment", _comment(self._details)):
             self._add_line(_comment(self._details))
 
-    def _replace(self, pattern: re.Pattern[str], group: str | int, text: str) -> bool:
-        match = pattern.search(self.text)
+    def _replace(self, match: re.Match[str] | None, group: str | int, text: str) -> bool:
         if match:
             self.text = self.text[: match.start(group)] + text + self.text[match.end(group) :]
         return bool(match)
@@ -233,6 +233,11 @@ def _read(path: Path) -> bytes:
 
 def _text_of(part: Entry | str) -> str:
     return part.text if isinstance(part, Entry) else part
+
+
+def _find_quote(text: str) -> re.Match[str] | None:
+    """A person's note may start with code too. The quote is the line that holds nothing else, if there is one."""
+    return min(_CODE_LINE.finditer(text), key=lambda line: bool(line["rest"].strip()), default=None)
 
 
 def _stamp(match: re.Match[str] | None) -> Stamp | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from boyscout.records.findings import Entry, Stamp
 from boyscout.redact import mask
 from boyscout.reports import github, markdown, remarks, summary, text
 from boyscout.reports.escaping import Escaped
-from boyscout.values import Finding, Result
+from boyscout.values import Finding, Result, Source
 
 
 class Row(NamedTuple):
@@ -43,7 +43,7 @@ def row(entry: Entry, line: int) -> Row:
     return Row(entry.id, finding, entry.state, entry.found, entry.closed, other_branch)
 
 
-def render(format: str, rows: Sequence[Row], file: str) -> str:
+def render(format: str, rows: Sequence[Row], file: str, sources: Mapping[str, Source]) -> str:
     title = summary.counted(sum(each.state == "open" for each in rows), "open suspected bug")
     # A code host shows remarks on the lines of this branch, and has no place for what is settled.
     standing = tuple(each.finding for each in rows if each.state == "open" and not each.other_branch)
@@ -59,7 +59,7 @@ def render(format: str, rows: Sequence[Row], file: str) -> str:
         return Escaped("".join(map(github.annotation, remarks.findings(standing))) + _as_text(rows, title, file))
     if format == "text":
         return _as_text(rows, title, file)
-    return reports.render(format, Result("pass", compared="the findings file", findings=standing))
+    return reports.render(format, Result("pass", compared="the findings file", findings=standing, sources=sources))
 
 
 def _as_text(rows: Sequence[Row], title: str, file: str) -> str:

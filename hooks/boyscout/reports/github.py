@@ -29,7 +29,7 @@ def render(result: Result, history: History = NO_HISTORY) -> str:
 
 
 def annotation(remark: remarks.Remark) -> str:
-    title = " ".join(filter(None, ["boyscout", remark.severity, remark.rule, remark.check]))
+    title = " ".join(filter(None, ["boyscout", remark.severity, remark.rule]))
     return _command(_COMMANDS[remark.level], remark.message, file=remark.path, line=str(remark.line), title=title)
 
 

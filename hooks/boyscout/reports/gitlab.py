@@ -23,7 +23,7 @@ def render(result: Result, history: History = NO_HISTORY) -> str:
 def _entry(remark: remarks.Remark, fingerprint: str) -> dict[str, object]:
     return {
         "description": remark.message,
-        "check_name": f"boyscout/{remark.full_name}",
+        "check_name": f"boyscout/{remark.rule}",
         "fingerprint": fingerprint,
         "severity": "blocker" if remark.level == "error" else _SEVERITIES[remark.severity],
         "location": {"path": visible(remark.path), "lines": {"begin": remark.line}},

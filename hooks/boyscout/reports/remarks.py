@@ -28,10 +28,6 @@ class Remark(NamedTuple):
     check: str = ""
     """The id of the built-in check that raised it."""
 
-    @property
-    def full_name(self) -> str:
-        return f"{self.rule}/{self.check}" if self.check else self.rule
-
 
 def everything(result: Result) -> list[Remark]:
     others = issues(summary.off_checklist(result))
@@ -78,7 +74,7 @@ def fingerprinted(remarks: list[Remark]) -> list[tuple[Remark, str]]:
 
 def _issue(issue: Issue, level: Level) -> Remark:
     remedy = f" Fix: {issue.suggestion}" if issue.suggestion else ""
-    message = flowed(f"{issue.problem.rstrip('. ')}.{remedy}")
+    message = flowed(f"{issue.problem.rstrip('. ')}.{remedy}{_named(issue.check)}")
     anchor = digest(issue.check, issue.unit, squeeze(issue.quote))
     line = max(issue.line, 1)
     return Remark(issue.criterion, issue.path, line, level, message, anchor, issue.severity, issue.related, issue.check)
@@ -90,10 +86,13 @@ def _allowance(allowance: Allowance) -> Remark:
 
 
 def _finding(finding: Finding) -> Remark:
-    message = flowed(f"Suspected bug: {finding.problem}")
-    return Remark(
-        "suspected-bug", finding.path, max(finding.line, 1), "warning", message, finding.id, check=finding.check
-    )
+    message = flowed(f"Suspected bug: {finding.problem}{_named(finding.check)}")
+    line = max(finding.line, 1)
+    return Remark("suspected-bug", finding.path, line, "warning", message, finding.id, check=finding.check)
+
+
+def _named(check: str) -> str:
+    return f" ({check})" if check else ""
 
 
 def _skip(skip: Skipped) -> Remark:

@@ -26,5 +26,6 @@ def run(args: argparse.Namespace) -> int:
     for entry, line in tracker.lines.items():
         if args.all or entry.state == "open":
             listed.append(report.row(entry, line))
-    sys.stdout.write(report.render(args.format, listed, shell.shown(records.findings_path, records.repo.root)))
+    file = shell.shown(records.findings_path, records.repo.root)
+    sys.stdout.write(report.render(args.format, listed, file, tracker.sources()))
     return 0

@@ -50,11 +50,24 @@ class Tracker:
         for finding in sorted(self._result.findings, key=lambda each: each.id not in ids):
             entry = ids.get(finding.id) or self._entry_about(finding, file.entries)
             if not entry and not file.mentions_apart_from_entries(finding.id):
-                entry = ids[finding.id] = file.add(self._masked(finding), finding.id, self._now, self._branch)
+                branch = self._branch_of(finding)
+                entry = ids[finding.id] = file.add(self._masked(finding), finding.id, self._now, branch)
                 new.append(entry)
             if entry:
                 self.reported.setdefault(entry, finding)
         return new
+
+    def sources(self) -> dict[str, Source]:
+        """Return the working files that the entries are about."""
+        versions = [self._working_file(entry.finding.path) for entry in self.lines]
+        return {version.source.path: version.source for version in versions if version}
+
+    def _branch_of(self, finding: Finding) -> str:
+        """A range or a push may be of a branch that is not checked out. Its name is then looked up later."""
+        if not self._reads_working_files:
+            return self._branch
+        version = self._working_file(finding.path)
+        return self._branch if version and finding.quote.strip() in version.source.text else ""
 
     def _follow_code(self, file: FindingsFile) -> list[Entry]:
         self._locate(file.entries)
@@ -79,9 +92,23 @@ class Tracker:
             key = digest("findings", version.source.data, *(entry.id + repr(entry.finding) for entry in own))
             lines = self._records.cache.get(key)
             if lines is None:
-                lines = [version.line_of_bug(entry) for entry in own]
+                lines = [self._line_of_bug(entry, version) for entry in own]
                 self._records.cache.put(key, lines)
             self.lines.update(zip(own, lines, strict=True))
+
+    def _line_of_bug(self, entry: Entry, version: FileVersion) -> int:
+        line = version.line_of_bug(entry)
+        if line or entry.found or entry.closed:
+            return line
+        # An earlier release wrote this entry. If today's check never raised it, its silence tells of no fix.
+        span = version.find(entry)
+        if not span:
+            return 0
+        for commit in self._commits_to(entry.finding.path):
+            earlier = self._committed_file(commit, entry.finding.path)
+            if earlier and earlier.line_of_bug(entry):
+                return 0
+        return span.start
 
     def _is_requoted(self, entry: Entry) -> bool:
         """Some of an entry's quoted lines may change, while the judge still sees the bug on the first."""
@@ -106,36 +133,47 @@ class Tracker:
     def _note_missing(self, entry: Entry) -> None:
         moved = self._new_place(entry)
         if not moved:
-            entry.close(self._now, self._branch, entry.is_ticked and self._may_be_unstaged(entry))
+            entry.close(self._now, self._branch, entry.is_ticked and self._is_set_aside(entry))
             return
         entry.move(self._masked(moved), moved.id)
         self.lines[entry] = moved.line
 
-    def _may_be_unstaged(self, entry: Entry) -> bool:
-        """A runner takes unstaged edits out of the working files while its hooks run."""
-        if not under_runner() or not entry.found or not self._head:
+    def _is_set_aside(self, entry: Entry) -> bool:
+        """Whether code that was never committed may be in a stash. A runner also stashes while its hooks run."""
+        if not entry.found:
+            return False
+        # A stash keeps untracked files in its third parent.
+        is_stashed = self._was_at("refs/stash", entry) or self._was_at("refs/stash^3", entry)
+        if not is_stashed and not under_runner():
             return False
         since = entry.found.commit and self._repo.commit(entry.found.commit)
-        span = f"{since}..{self._head}" if since else self._head
-        path = f":(literal){entry.finding.path}"
-        commits = self._repo.line("rev-list", f"--max-count={_MOST_COMMITS_SEARCHED}", span, "--", path).split()
+        commits = self._commits_to(entry.finding.path, since)
         return not any(self._was_at(commit, entry) for commit in (since, *commits))
+
+    def _commits_to(self, path: str, since: str | None = None) -> list[str]:
+        """Return the latest commits that changed a file."""
+        if not self._head:
+            return []
+        span = f"{since}..{self._head}" if since else self._head
+        limit = f"--max-count={_MOST_COMMITS_SEARCHED}"
+        return self._repo.line("rev-list", limit, span, "--", f":(literal){path}").split()
 
     def _is_out_of_sight(self, entry: Entry) -> bool:
         """Whether its code is missing only because this checkout is sparse, or is of a branch that never had it."""
         path = entry.finding.path
         if not self._working_file(path) and path in self._sparse_paths:
             return True
-        if entry.branch:
+        if entry.branch in self._branches:
             return self._is_only_on(entry.branch, entry)
-        holders = [branch for branch, tip in self._branches.items() if self._was_at(tip, entry)]
-        return any(self._is_only_on(branch, entry) for branch in holders)
+        for branch, tip in self._branches.items():
+            if self._was_at(tip, entry) and self._is_only_on(branch, entry):
+                entry.set_branch(branch)
+                return True
+        return False
 
     def _is_only_on(self, branch: str, entry: Entry) -> bool:
         """Whether another branch brought the code after it parted from this one."""
-        if branch == self._branch or branch not in self._branches:
-            return False
-        return not self._was_at(self._fork(branch), entry)
+        return branch != self._branch and not self._was_at(self._fork(branch), entry)
 
     def _new_place(self, entry: Entry) -> Finding | None:
         """Look for the same code in a function or file that has been renamed, or where the judge now reports it."""
@@ -182,11 +220,9 @@ class Tracker:
             if entry.finding.path != finding.path or entry.closed:
                 continue
             span = version.find(entry)
-            if (
-                span
-                and version.function_at(span.start) == finding.unit
-                and self._is_same(entry, span, finding, version)
-            ):
+            if not span or version.function_at(span.start) != finding.unit:
+                continue
+            if self._is_same(entry, span, finding, version):
                 return entry
         return None
 
@@ -266,9 +302,8 @@ class Tracker:
     @cached_property
     def _branches(self) -> dict[str, str]:
         """The commit at the tip of each local branch."""
-        words = self._repo.line("for-each-ref", "--format=%(refname:lstrip=2)%0a%(objectname)", "refs/heads").split(
-            "\n"
-        )
+        listing = self._repo.line("for-each-ref", "--format=%(refname:lstrip=2)%0a%(objectname)", "refs/heads")
+        words = listing.split("\n")
         return dict(zip(words[::2], words[1::2], strict=False))
 
     @cached_property
