@@ -201,6 +201,10 @@ class Repo(NamedTuple):
         listed = fields(self.run("ls-files", "--others", "--exclude-standard", "-z"))
         return [path for path in listed if not path.endswith("/")]
 
+    def unstorable(self) -> list[str]:
+        """The untracked files that `working_tree` leaves out."""
+        return [path for path in self.untracked() if not _is_worth_storing(self.root / path)]
+
     def working_tree(self) -> str:
         """Store the working files as a tree, untracked ones included, and return its id. The index is not touched."""
         import shutil
@@ -273,17 +277,18 @@ class Repo(NamedTuple):
         if not names:
             return b""
         if len(names) > 1 and self.is_partial():
-            self._fetch_missing([name for name in names if is_object_id(name)])
+            self.fetch_missing([name for name in names if is_object_id(name)])
         return self.run("cat-file", mode, stdin=os.fsencode("\n".join(names) + "\n"))
 
     def is_partial(self) -> bool:
         """Whether this is a blobless or treeless clone, which downloads objects when they are read."""
         return any((self.common_dir / "objects" / "pack").glob("*.promisor"))
 
-    def _fetch_missing(self, ids: list[str]) -> None:
+    def fetch_missing(self, ids: list[str]) -> None:
         """Download objects in one request, as git itself does for a diff. cat-file would make a request for each."""
         options = ("--objects", "--no-walk", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
-        present = self.run("rev-list", *options, stdin="".join(f"{each}\n" for each in ids).encode())
+        listing = "".join(f"{each}\n" for each in ids).encode()
+        present = self.run("rev-list", *options, "--filter=tree:0", stdin=listing)
         missing = sorted(set(ids).difference(present.decode().split()))
         if not missing:
             return

@@ -159,3 +159,13 @@ def test_a_shallow_checkout_finds_the_merge_base_of_the_whole_history(project, m
     monkeypatch.setattr(ci, "_LATER_DEPTHS", ("--deepen=1", "--deepen=1", "--deepen=2", "--unshallow"))
     found = selection.fork(Repo.find(job.root), "base", commits[-1])
     assert found.merge_base in project.git("merge-base", "--all", "base", "feature").split()
+
+
+def test_a_treeless_clone_fetches_its_history_in_one_request(server):
+    for number in range(8):
+        server.commit({"rates.py": f"RATE = {number}\n"})
+    server.git("clone", "-q", "--filter=tree:0", server.root.as_uri(), "../job")
+    job = Project(server.root.parent / "job")
+    report = job.check("--all-files", GIT_TRACE=str(server.root.parent / "trace"))
+    assert report["hotspots"][0]["commits"] == 1
+    assert server.read("../trace").count("built-in: git fetch") == 1

@@ -79,3 +79,8 @@ def test_one_run_writes_every_report(shop, tmp_path):
     done = shop.boyscout("check", "--report", "sarif=../out/a.sarif", "--report", "markdown=../a.md")
     assert done.returncode == 1 and [entry["kind"] for entry in shop.journal()].count("check") == 1
     assert json.loads(shop.read("../out/a.sarif"))["runs"][0]["results"] and "shop.py" in shop.read("../a.md")
+
+
+def test_worktree_names_untracked_code_that_is_too_large_to_store(shop):
+    shop.write({"huge.py": b"#" * (17 << 20), "video.mp4": b"\0" * (17 << 20)})
+    assert "huge.py: is past the limit of 2 MiB" in shop.boyscout("check", "--worktree").stdout

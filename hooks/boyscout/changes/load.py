@@ -135,7 +135,7 @@ class _Loader:
         for before, after in differences:
             if before and before is not after:
                 wanted.append(before.blob)
-            if after and not from_disk:
+            if after and after.blob and not from_disk:
                 wanted.append(after.blob)
         self.blobs = repo.blobs(blob for blob, size in repo.sizes(wanted).items() if size <= MAX_FILE_BYTES)
 
@@ -164,8 +164,9 @@ class _Loader:
         return Source(path, self.blobs[entry.blob])
 
     def _after(self, entry: Entry) -> Source | None:
+        is_on_disk = self.from_disk or not entry.blob
         try:
-            data = self._working_file(entry.path) if self.from_disk else self.blobs.get(entry.blob)
+            data = self._working_file(entry.path) if is_on_disk else self.blobs.get(entry.blob)
         except OSError as error:
             self.skipped.append(Skipped(entry.path, f"cannot be read from the working tree: {error.strerror or error}"))
             return None

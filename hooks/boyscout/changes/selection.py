@@ -148,10 +148,11 @@ def between_trees(
 def worktree(repo: Repo, names: Names = None) -> Comparison:
     """Compare HEAD with the working files. In the middle of a merge, what came in with it is not the change."""
     head = repo.commit("HEAD")
-    if not head:
-        text = "the working files against an empty repository"
-        return between_trees(repo, repo.empty_tree(), repo.working_tree(), names, text)._replace(has_base=False)
-    return between_trees(repo, head, repo.working_tree(), names)._replace(other_parents=repo.merge_heads())
+    text = "the working files against HEAD" if head else "the working files against an empty repository"
+    comparison = between_trees(repo, head or repo.empty_tree(), repo.working_tree(), names, text)
+    # The tree lacks untracked files that are very large or unreadable, and the report must name them.
+    differences = _with_untracked(comparison.differences, repo.unstorable())
+    return comparison._replace(differences=differences, has_base=bool(head), other_parents=repo.merge_heads())
 
 
 def working(repo: Repo, base: str | None, names: Names, memory: Memory) -> Comparison:
@@ -177,7 +178,7 @@ def working(repo: Repo, base: str | None, names: Names, memory: Memory) -> Compa
     return comparison._replace(has_base=bool(found), base_tip=found.base_tip if found else None)
 
 
-def _with_untracked(differences: list[Difference], untracked: list[str]) -> tuple[Difference, ...]:
+def _with_untracked(differences: Iterable[Difference], untracked: list[str]) -> tuple[Difference, ...]:
     """Add untracked files as new ones. One that was only taken out of the index keeps its earlier version."""
     added = {path: Difference(None, Entry(path, FILE_MODES[0], "")) for path in untracked}
     kept = []

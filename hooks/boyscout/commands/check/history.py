@@ -53,6 +53,10 @@ def _churn(records: Records, head: str) -> tuple[int, dict[str, int]]:
     key = digest("churn", commits)
     changes = records.cache.get(key)
     if changes is None:
+        if records.repo.is_partial():
+            # A treeless clone would otherwise make a request for each commit.
+            walk = ("--topo-order", "--boundary", f"--max-count={2 * _COMMITS_READ}", "--format=%T")
+            records.repo.fetch_missing(records.repo.line("log", "--no-show-signature", *walk, head, "--").split())
         # Only exact renames are followed, since any others would make a blobless clone fetch the files.
         options = ("--stdin", "-r", "-z", "--root", "--no-commit-id", "--name-status", "-M100%")
         changes = _count_changes(fields(records.repo.run("diff-tree", *options, stdin=commits)))
