@@ -11,12 +11,6 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
-from boyscout.llm.budget import Exhausted
-from boyscout.llm.requests import ModelFailure
-from boyscout.redact import mask
-from boyscout.reports.escaping import escape_standard_streams
-from boyscout.values import BoyscoutError
-
 _FAILED = 2
 _SIGNALLED = 128
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
@@ -55,6 +49,11 @@ def main() -> NoReturn:
 
 
 def _run(argv: Sequence[str]) -> int:
+    from boyscout.llm.budget import Exhausted
+    from boyscout.llm.requests import ModelFailure
+    from boyscout.redact import mask
+    from boyscout.values import BoyscoutError
+
     if not argv or argv[0] not in COMMANDS:
         _overview(argv)
     name, *words = argv
@@ -103,8 +102,10 @@ def _overview(argv: Sequence[str]) -> NoReturn:
 
 
 def _prepare_process() -> None:
-    # A run makes a great many objects and next to no cycles.
+    # A run makes a great many objects and next to no cycles. Imports make many too, so they come after this.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    from boyscout.reports.escaping import escape_standard_streams
+
     escape_standard_streams()
     # Exiting by an exception lets scratch copies and child processes be cleared away.
     for name in ("SIGTERM", "SIGHUP"):

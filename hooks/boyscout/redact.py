@@ -204,6 +204,8 @@ def is_secret(value: str, name: str, suspicion: Suspicion) -> bool:
 
 def random_spans(text: str) -> list[tuple[int, int]]:
     """Find the runs of characters that look generated, or made to satisfy a password policy."""
+    if len(text) <= _SHORTEST_PASSWORD:
+        return []
     if re.fullmatch(_COMPLEX_PASSWORD, text) and not re.fullmatch(_LOCATION, text):
         return [(0, len(text))]
     return [run.span() for run in re.finditer(r"(?<!\\)" + _LONG_RUN, text) if _is_random(run[0])]
@@ -312,6 +314,7 @@ def _is_token(value: str) -> bool:
     return len(value) >= shortest and not re.search(r"\s", value) and MASK not in value
 
 
+@lru_cache(_NAMES_REMEMBERED)
 def _is_random(run: str) -> bool:
     """Names are made of words. Random text keeps switching between capitals, small letters and digits."""
     chunks = re.findall("[A-Za-z0-9]+", run)
@@ -342,6 +345,7 @@ def _is_alphabet(run: str) -> bool:
     return 4 * steps > 3 * len(run)
 
 
+@lru_cache(_NAMES_REMEMBERED)
 def words_of(name: str) -> str:
     """`apiKey`, `APIKey`, `API_KEY` and `--api-key` all become `api_key`."""
     return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|\W", "_", name).lower().strip("_")

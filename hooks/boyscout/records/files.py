@@ -11,15 +11,20 @@ _LOCK_SECONDS = 10
 
 def replace(target: Path, data: bytes, mode: int | None = None) -> None:
     """Write a file whole or not at all."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = target.parent / f".{os.urandom(8).hex()}.tmp"
+    # The cache calls this a few times for each source file, where pathlib would cost more than the write.
+    folder = os.path.dirname(target) or "."
+    if not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
+    unfinished = os.path.join(folder, f".{os.urandom(8).hex()}.tmp")
     try:
-        unfinished.write_bytes(data)
+        with open(unfinished, "wb") as stream:
+            stream.write(data)
         if mode is not None:
-            unfinished.chmod(mode)
-        unfinished.replace(target)
-    finally:
-        unfinished.unlink(missing_ok=True)
+            os.chmod(unfinished, mode)
+        os.replace(unfinished, target)
+    except BaseException:
+        Path(unfinished).unlink(missing_ok=True)
+        raise
 
 
 def locked(target: Path, seconds: float = _LOCK_SECONDS) -> AbstractContextManager[object]:

@@ -66,8 +66,9 @@ def _plain_remarks(code: Reading) -> Iterator[Remark]:
     """Yield the comments that are neither documentation, nor beside code, nor for a tool."""
     is_cgo_preamble = not code.span.function and code.language.foreign_import in code.vocabulary
     for remark in code.once(remarks_in):
-        is_for_a_tool = is_cgo_preamble or re.search(_READ_BY_TOOLS, "\n".join(line.text for line in remark.lines))
-        if not remark.is_documentation and not remark.is_trailing and not is_for_a_tool:
+        if remark.is_documentation or remark.is_trailing or is_cgo_preamble:
+            continue
+        if not re.search(_READ_BY_TOOLS, "\n".join(line.text for line in remark.lines)):
             yield remark
 
 

@@ -28,6 +28,7 @@ _CALLS_ITSELF_DEBUGGING = (
     r"f?\W{1,9}(?:(?:DEBUG|DBG)\b|[Dd]ebug[:\]]|(?i:(?:(?:got|reached|in|made it) )?here\W*\d?\W*$))"
 )
 _TRACES_A_CALL = r"(?i)f?\W*(?:(?:entering|exiting|leaving|inside|in) {0}\b|{0}(?:\(\))? called(?: with\b|\W*$))"
+_MAY_TRACE_A_CALL = r"(?i)f?\W*(?:(?:entering|exiting|leaving|inside|in) |.{0,90} called)"
 _DUMPS_A_VARIABLE = r"\{[\w.]+=\}"
 
 
@@ -114,7 +115,9 @@ def _is_labelled(code: Reading, message: Node) -> bool:
 def _is_for_debugging(literal: str, function: str) -> bool:
     if re.match(_CALLS_ITSELF_DEBUGGING, literal) or ("=}" in literal and re.search(_DUMPS_A_VARIABLE, literal)):
         return True
-    return function in literal and re.match(_TRACES_A_CALL.format(re.escape(function)), literal) is not None
+    # Most strings that name their function are not worth compiling a pattern for.
+    may_trace = function in literal and re.match(_MAY_TRACE_A_CALL, literal)
+    return bool(may_trace and re.match(_TRACES_A_CALL.format(re.escape(function)), literal))
 
 
 def _can_be_turned_off(code: Reading, start: int) -> bool:

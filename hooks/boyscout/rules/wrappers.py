@@ -31,6 +31,7 @@ _KEPT_FOR_COMPATIBILITY = (
     r"(?i)backwards?[ -]compat|\b(?:kept|keep|retained|left)\b.{0,30}\bcompat|\bno longer (?:used|needed)"
     r"|\b(?:unused|ignored|not used)\b.{0,30}\b(?:compat|legacy)"
 )
+_WORDS_OF_AN_EXCUSE = ("compat", "no longer", "legacy")
 _PAST = r"(?i)backward|legacy|no longer|any ?more|\bold|existing call"
 _FITS_AN_INTERFACE = r"(?i)\b(?:interface|signature|protocol|api) compat|compat\w+ with\b"
 
@@ -155,7 +156,10 @@ def _excuses(code: Reading) -> list[tuple[int, str]]:
     """Return the lines of comments which say that something is kept only for old callers, with their rows."""
     found = []
     for comment in code.comments:
-        for row, line in enumerate(code.text(comment).split("\n"), first_row(comment)):
+        said = code.text(comment)
+        if not any(word in said.lower() for word in _WORDS_OF_AN_EXCUSE):
+            continue
+        for row, line in enumerate(said.split("\n"), first_row(comment)):
             # A method that speaks of compatibility alone may be standing in for that of another class.
             must_fit = re.search(_FITS_AN_INTERFACE, line) or (code.span.owner and not re.search(_PAST, line))
             if re.search(_KEPT_FOR_COMPATIBILITY, line) and not must_fit:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import cache
 from itertools import groupby
 from typing import cast
 
@@ -45,7 +44,6 @@ class Analyser:
 
     def __init__(self) -> None:
         self._known: dict[tuple[Syntax, str, bytes], Reading] = {}
-        self._letter = cache(letter)
 
     def read(self, source: Source, only: str | None = None) -> FileReading:
         """Read every unit of a file, or only those of one name."""
@@ -62,38 +60,40 @@ class Analyser:
         return FileReading(source, syntax, data, units)
 
     def facts(self, file: FileReading) -> dict[Unit, Facts]:
-        facts = {unit: reading.once(self._facts) for unit, reading in file.units.items()}
+        facts = {unit: reading.once(_facts) for unit, reading in file.units.items()}
         if not file.language.extract_code and not syntax_errors(file.source):
             return facts
         facts |= _left_out(file)
         return {unit: facts[unit] for unit in sorted(facts, key=lambda unit: unit.start)}
 
-    def _facts(self, reading: Reading) -> Facts:
-        marks, size, sound = reading.marks, len(reading.tokens), reading.sound
-        if not sound or not (reading.span.function or marks["block"] or marks["lambda"]):
-            return Facts("", "", [], [], size, sound, is_test(reading))
-        _refuse_if_inhuman(reading)
-        words, shape = self._spell(reading)
-        # Signatures repeat for good reasons, so they are left out.
-        kept = _without_data(reading, words, shape)
-        return Facts(
-            "".join([words[position] for position in kept]),
-            "".join([shape[position] for position in kept]),
-            [bisect_left(kept, row) for row in reading.rows],
-            [bisect_left(kept, start) for start in _statement_starts(reading)],
-            size,
-            sound,
-            is_test(reading),
-        )
 
-    def _spell(self, reading: Reading) -> tuple[list[str], list[str]]:
-        tokens = reading.tokens
-        words = list(map(self._letter, tokens))
-        shape = list(map(_blanks(reading).get, tokens, words))
-        members = [position + 1 for position, token in enumerate(tokens[:-1]) if token in ACCESSORS]
-        for position in (*members, *reading.called):
-            shape[position] = words[position]
-        return words, shape
+def _facts(reading: Reading) -> Facts:
+    marks, size, sound = reading.marks, len(reading.tokens), reading.sound
+    if not sound or not (reading.span.function or marks["block"] or marks["lambda"]):
+        return Facts("", "", [], [], size, sound, is_test(reading))
+    _refuse_if_inhuman(reading)
+    words, shape = _spell(reading)
+    # Signatures repeat for good reasons, so they are left out.
+    kept = _without_data(reading, words, shape)
+    return Facts(
+        "".join([words[position] for position in kept]),
+        "".join([shape[position] for position in kept]),
+        [bisect_left(kept, row) for row in reading.rows],
+        [bisect_left(kept, start) for start in _statement_starts(reading)],
+        size,
+        sound,
+        is_test(reading),
+    )
+
+
+def _spell(reading: Reading) -> tuple[list[str], list[str]]:
+    tokens = reading.tokens
+    words = list(map(letter, tokens))
+    shape = list(map(_blanks(reading).get, tokens, words))
+    members = [position + 1 for position in reading.positions(ACCESSORS) if position + 1 < len(tokens)]
+    for position in (*members, *reading.called):
+        shape[position] = words[position]
+    return words, shape
 
 
 def _without_data(reading: Reading, words: list[str], shape: list[str]) -> list[int]:

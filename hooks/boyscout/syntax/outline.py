@@ -6,7 +6,7 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from boyscout.syntax.secrets import without_secrets
@@ -20,8 +20,10 @@ Kind = Literal["function", "class", "import", "block", "markup"]
 VARIABLE = "v"
 LITERAL = "l"
 _FIRST_CHARACTER, _SURROGATES = 0x100, 0xD800
+_TOKENS_REMEMBERED = 1 << 15
 
 
+@lru_cache(_TOKENS_REMEMBERED)
 def letter(token: str) -> str:
     """A character for a token. Two tokens may share one, but long runs of them do not match by chance."""
     return chr(_FIRST_CHARACTER + zlib.crc32(token.encode()) % (_SURROGATES - _FIRST_CHARACTER))

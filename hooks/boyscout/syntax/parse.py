@@ -24,6 +24,7 @@ from boyscout.values import Source, Unjudgeable
 MAX_NODES = 500_000
 _MAX_CPU_SECONDS = 2
 _CHUNK = 4096
+_NODE_TEXT_CHUNK = 256
 _TREES_REMEMBERED = 32
 _BRACKETS = (("{", "}"), ("(", ")"), ("[", "]"))
 _STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\.){0,500}"|'(?:[^'\\\n]|\\.){0,500}'|`[^`]*`|//.*|# .*"""
@@ -56,8 +57,12 @@ def _language(path: str) -> Language:
 def _parse_in_time(grammar: Grammar, data: bytes) -> Tree:
     """Recovering from errors can take a parser minutes. It is stopped by being told that the file has ended."""
     deadline = time.thread_time() + _MAX_CPU_SECONDS
+    tree = None
 
     def read(offset: int, _: object) -> bytes:
+        if tree is not None:
+            # A finished tree reads the text of its nodes through this same function.
+            return data[offset : offset + _NODE_TEXT_CHUNK]
         return data[offset : offset + _CHUNK] if time.thread_time() < deadline else b""
 
     tree = Parser(grammar).parse(read)
@@ -65,8 +70,6 @@ def _parse_in_time(grammar: Grammar, data: bytes) -> Tree:
         raise Unjudgeable(f"takes more than {_MAX_CPU_SECONDS} seconds to parse")
     if tree.root_node.descendant_count > MAX_NODES:
         raise Unjudgeable(f"has more than {MAX_NODES:,} syntax nodes")
-    # A tree reads the text of its nodes through the same function, which must then give all of it.
-    deadline = float("inf")
     return tree
 
 

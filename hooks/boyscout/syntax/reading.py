@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import cached_property
-from itertools import compress
+from itertools import compress, count
 from typing import TypeVar, cast
 
 from tree_sitter import Node
@@ -55,6 +55,9 @@ class Reading:
             self.sound = not any(inner.is_error for node in span.nodes for inner in descendants(node))
 
     def _docstrings(self) -> list[Node]:
+        first, last = self.span.nodes[0].start_byte, self.span.nodes[-1].end_byte
+        if self.data.find(b'"""', first, last) < 0 and self.data.find(b"'''", first, last) < 0:
+            return []
         parents = ((node, node.parent) for node in self.marks["string"] if self._opens_line(node))
         return [node for node, parent in parents if parent and parent.type == "expression_statement"]
 
@@ -63,7 +66,7 @@ class Reading:
         return self.data[start - 1 : start] in b" \t\n" and b'"""' in self.data[start : start + 4].replace(b"'", b'"')
 
     def text(self, node: Node) -> str:
-        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
+        return self.data[node.start_byte : node.end_byte].decode()
 
     def position(self, node: Node) -> int:
         return bisect_left(self.starts, node.start_byte)
@@ -78,7 +81,7 @@ class Reading:
     def positions(self, wanted: frozenset[str]) -> list[int]:
         if wanted.isdisjoint(self.vocabulary):
             return []
-        return [position for position, token in enumerate(self.tokens) if token in wanted]
+        return list(compress(count(), map(wanted.__contains__, self.tokens)))
 
     def comments_between(self, start: int, end: int) -> list[Node]:
         first, last = (bisect_left(self.comments, offset, key=lambda node: node.start_byte) for offset in (start, end))
@@ -123,7 +126,7 @@ class Reading:
     def names(self) -> set[str]:
         data = self.data
         distinct = {data[node.start_byte : node.end_byte] for node in self.marks["name"]}
-        return {name.decode("utf-8", "replace") for name in distinct}
+        return set(map(bytes.decode, distinct))
 
     @cached_property
     def strings(self) -> str:

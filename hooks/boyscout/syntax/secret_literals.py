@@ -7,8 +7,10 @@ by the roles of nodes, so that it works alike in every grammar, and in what a gr
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -38,6 +40,10 @@ _QUOTED = (
 )
 _INTERPOLATION = rb"[$#]?\{[^{}\n]*\}"
 _FRAGMENT = rb"(?m)^[ \t#/*>|+-]*((?:.{0,500}[(\[=,|?:]\n){0,3}.{0,500})"
+_HINT = "|".join(HINTS).encode()
+_WORD = rb"[\w\x80-\xff]+"
+_RUN = rb"[\w\x80-\xff!@#$%^&*?~+=.-]{8,}"
+_PARTS_OF_A_COMPLEX_PASSWORD = rb"(?=[^!@#$%^&*~]*[!@#$%^&*~])(?=\D*\d)(?=[^A-Z]*[A-Z])"
 _LONGEST_NAME = 80
 _SHORTEST_BYTE_ARRAY = 16
 _ALIAS_ROUNDS = 3
@@ -76,7 +82,7 @@ def in_text(data: bytes) -> list[Span]:
     spans = _random(data)
     for match in re.finditer(_FRAGMENT, data):
         code = match[1]
-        if re.search(rb"""["'`]""", code) and re.search("|".join(HINTS).encode(), code.lower()):
+        if re.search(rb"""["'`]""", code) and re.search(_HINT, code.lower()):
             spans += _shifted(_in_fragment(code), match.start(1))
     return spans
 
@@ -100,6 +106,36 @@ def _random(data: bytes) -> list[Span]:
     return random_spans(data.decode("latin-1"))
 
 
+class _Leads:
+    """The places in a text near which a secret may be. The search passes over every node that holds none."""
+
+    def __init__(self, data: bytes) -> None:
+        self._lower = data.lower()
+        self._is_lead = bytearray(len(data))
+        places = [(start + end) // 2 for start, end in _random(data)]
+        places += [match.start() for match in re.finditer(_HINT, self._lower)]
+        may_be_password = re.compile(_PARTS_OF_A_COMPLEX_PASSWORD).match
+        places += [(run.start() + run.end()) // 2 for run in re.finditer(_RUN, data) if may_be_password(run[0])]
+        for place in places:
+            self._is_lead[place] = True
+
+    @cached_property
+    def _places_of_words(self) -> dict[bytes, list[int]]:
+        places = defaultdict(list)
+        for match in re.finditer(_WORD, self._lower):
+            places[match[0]].append(match.start())
+        return places
+
+    def add(self, name: str) -> None:
+        """Add every mention of a name that has turned out to lead to a secret."""
+        for word in re.findall(_WORD, name.encode().lower()):
+            for place in self._places_of_words.pop(word, ()):
+                self._is_lead[place] = True
+
+    def are_in(self, node: Node) -> bool:
+        return self._is_lead.find(True, node.start_byte, node.end_byte) >= 0
+
+
 class _Search:
     def __init__(self, syntax: Syntax, data: bytes) -> None:
         self.syntax = syntax
@@ -110,6 +146,7 @@ class _Search:
         """Variables and Ruby's here documents whose value flows on into a secret, by their name and function."""
         self._parameters: dict[str, list[Sink]] = {}
         """The file's functions that take a secret."""
+        self._leads = _Leads(data)
 
     def run(self, root: Node) -> list[Span]:
         for _ in range(_ALIAS_ROUNDS):
@@ -123,11 +160,13 @@ class _Search:
         waiting = [(root, _NOWHERE)]
         while waiting:
             node, sink = waiting.pop()
+            if not sink.suspicion and not self._leads.are_in(node):
+                continue
             role = self.syntax.role(node)
             if role == "comment":
                 self.prose.add(node.byte_range)
             elif node.type == "heredoc_beginning":
-                self._aliases.setdefault(("<<" + text(node).strip("<~-'\""), None), sink)
+                self._add_alias("<<" + text(node).strip("<~-'\""), None, sink)
             elif role == "string":
                 yield from self._in_literal(node, sink)
                 waiting += [(child, _NOWHERE) for child in node.named_children if child.named_child_count]
@@ -136,8 +175,12 @@ class _Search:
             elif node.named_child_count:
                 waiting += self._flows(node, role, sink)
             elif sink.suspicion > Suspicion.RELATED and text(node).isidentifier():
-                self._aliases.setdefault((text(node), self._function_around(node)), sink)
-                self._aliases.setdefault((text(node), None), sink)
+                self._add_alias(text(node), self._function_around(node), sink)
+
+    def _add_alias(self, name: str, function: Node | None, sink: Sink) -> None:
+        self._aliases.setdefault((name, function), sink)
+        self._aliases.setdefault((name, None), sink)
+        self._leads.add(name)
 
     def _function_around(self, node: Node) -> Node | None:
         return next((each for each in ancestors(node) if self.syntax.role(each) in ROUTINES), None)
@@ -155,7 +198,9 @@ class _Search:
         if re.search(rb"""["'\n]""", content):
             self.prose.add((start, end))
         spans = _random(content)
-        if sink.suspicion and re.search(_INTERPOLATION, content):
+        if not sink.suspicion:
+            return _shifted(spans, start)
+        if re.search(_INTERPOLATION, content):
             spans += _fixed_parts(content, sink.at_most(Suspicion.RELATED))
         elif is_secret(" ".join(content.decode(errors="replace").strip().split("\n")), sink.name, sink.suspicion):
             spans.append((0, len(content)))
@@ -216,6 +261,7 @@ class _Search:
         sinks = [self._sink(_declared_name(each)) for each in declared if text(each) not in ("self", "cls", "&self")]
         if name and any(each.suspicion > Suspicion.KEY for each in sinks):
             self._parameters[name] = sinks
+            self._leads.add(name)
         if name and not words_of(name).startswith("test_"):
             sink = Sink(suspicion_of(name), name)
         return [(part, _NOWHERE if part == parameters else sink) for part in node.named_children]

@@ -67,7 +67,7 @@ def _table_role(node: Node, data: bytes) -> str:
 def spelt(leaves: list[Node], marks: Marks, comments: list[Node], data: bytes) -> tuple[list[int], list[str]]:
     """Where each leaf starts, and its word. A comment's word is empty."""
     starts = [leaf.start_byte for leaf in leaves]
-    words = [data[start : leaf.end_byte].decode("utf-8", "replace") for start, leaf in zip(starts, leaves, strict=True)]
+    words = [data[start : leaf.end_byte].decode() for start, leaf in zip(starts, leaves, strict=True)]
     for node in marks["string"]:
         index = bisect_left(starts, node.start_byte)
         words[index] = _plain_markup(words[index]) if node.type in _FREE_TEXT else _plain_string(words[index])
