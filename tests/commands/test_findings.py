@@ -166,6 +166,17 @@ def test_one_bug_is_listed_once_however_it_is_worded_or_quoted(averaged, bug):
     assert (report(averaged, bug), states(averaged)) == ([], ["open"])
 
 
+def test_a_quote_of_the_whole_function_names_the_same_bug(averaged):
+    assert report(averaged, (1, "Crashes with no rows.", 7)) == []
+
+
+def test_a_long_quote_closes_when_its_last_line_is_fixed(project):
+    project.commit({"mean.py": MEAN})
+    assert (report(project, (1, "Crashes with no rows.", 7)), report(project, (7, BY_ZERO))) == ([1], [])
+    project.write({"mean.py": MEAN.replace("total / count", "total / count if count else 0", 1)})
+    assert states(project) == ["closed"]
+
+
 def test_any_line_of_a_statement_names_its_bug(averaged):
     assert report(averaged, (3, "Prices may be missing.")) == [3]
     assert report(averaged, (4, "`row.price` can be None.")) == []

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.project import Project
@@ -132,3 +134,18 @@ def test_a_failure_that_only_ci_has_is_reproduced_too(branch, files):
     branch.commit(files)
     report = branch.check("--from-ref", "main", CI="true")
     assert branch.run(*report["next_steps"][1].split()).returncode == report["exit"] > 0
+
+
+def test_a_drop_in_a_deep_folder_fits_100_columns_and_its_command_can_be_pasted(shop):
+    path = "service/" * 10 + "shop.py"
+    shop.stage({path: SLOPPY})
+    report = shop.boyscout("check", "--all-files").stdout
+    assert "quality dropped" in report and max(map(len, report.splitlines())) <= 100
+    command = re.search(r"improve (?:.*\\\n)+.*", report)[0]
+    assert shop.run("sh", "-c", f"echo {command}").stdout.startswith(f"improve {path}::")
+
+
+def test_replay_says_when_a_shallow_clone_cut_it_short(shop):
+    shop.commit({"shop.py": SLOPPY})
+    shop.git("clone", "-q", "--depth=1", shop.root.as_uri(), "../shallow")
+    assert "git fetch --unshallow" in shop.boyscout("replay", cwd="../shallow").stdout

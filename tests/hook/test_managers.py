@@ -108,6 +108,12 @@ def test_a_hook_that_cannot_take_a_line_is_an_error(shop, held):
     assert shop.boyscout("init").returncode == 2 and shop.state() == state
 
 
+def test_a_hook_in_another_language_that_calls_boyscout_is_recognised(shop):
+    script(shop, "hooks/pre-commit", '#!/usr/bin/env python3\nsubprocess.run(["boyscout", "check"], check=True)\n')
+    shop.git("config", "core.hooksPath", "hooks")
+    assert "already" in init(shop)
+
+
 def test_a_runner_that_husky_calls_gets_the_entry(husky):
     husky.write({".husky/pre-commit": "pre-commit run\n", ".pre-commit-config.yaml": THEIR_CONFIG})
     init(husky, "--repo", "https://example.com/boyscout", "--rev", "v1")
@@ -135,6 +141,16 @@ def test_preks_own_files_get_the_entry(shop, file, held, parse, installed):
     assert not (shop.root / ".pre-commit-config.yaml").exists() and file in hook_line(shop)
     shop.stage({file: held, "shop.py": GOOD})
     passed(shop, saying="their hook ran")
+
+
+@pytest.mark.parametrize("held", ["repos = []\n", 'repos = [\r\n  { repo = "builtin", hooks = [] },  # ours\r\n]\r\n'])
+def test_an_inline_list_in_preks_file_gets_the_entry(shop, held):
+    shop.commit({"prek.toml": held})
+    init(shop, "--repo", "https://example.com/boyscout", "--rev", "v1")
+    edited = shop.read("prek.toml")
+    *theirs, added = tomli.loads(edited)["repos"]
+    assert (theirs, added["hooks"]) == (tomli.loads(held)["repos"], [{"id": "boyscout"}])
+    assert ("# ours\r\n" in edited) == ("# ours" in held)
 
 
 @pytest.mark.parametrize(

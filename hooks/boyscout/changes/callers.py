@@ -176,4 +176,4 @@ def boyscout_hooks(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 def runs_check(script: str) -> bool:
     """Whether a script or a command line runs `boyscout check`, outside its comments."""
-    return bool(re.search(r"""(?m)^[^#\n]*\bboyscout(?:\.exe)?["']? +check\b""", script))
+    return bool(re.search(r"""(?m)^[^#\n]*\bboyscout(?:\.exe)?[ "',\[]+check\b""", script))

@@ -62,6 +62,8 @@ def run(args: argparse.Namespace) -> int:
             listed = [{"commit": each.commit, **json_report.fields(each.result)} for each in replayed]
             print(json.dumps(listed, indent=2))
         else:
+            if repo.shallow_commits():
+                print("boyscout: note: this clone is shallow. To replay older commits, run `git fetch --unshallow`")
             _tell(context, replayed, len(subjects))
     return 0
 

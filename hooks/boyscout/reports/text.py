@@ -42,7 +42,7 @@ def render(result: Result, history: History = NO_HISTORY) -> str:
     if result.verdict != "pass" or result.checklist:
         sections += [fit(_moves(result)), fit(_mended(result)), _diff(result)]
         sections += [fit(issues(*section)) for section in summary.open_sections(result)]
-        sections += [fit(asides(result)), closing(result)]
+        sections += [fit(asides(result)), closing(result, fit)]
     elif any(sections):
         sections.append(fit(asides(result)))
     else:
@@ -126,13 +126,17 @@ def _hotspots(result: Result, history: History) -> list[str]:
 
 
 def _improve_command(target: str) -> list[str]:
-    """Under a runner the program has a long path, so a command that is too wide continues on a second line."""
+    """Under a runner the program has a long path, so a command that is too wide continues on further lines."""
     indent = " " * 5
     line = indent + visible(shell.own("improve", target))
     if len(line) <= WIDTH or os.name == "nt":
         return [paint(line, BOLD)]
     program, argument = visible(shell.own("improve")), visible(shell.line([target]))
-    return [paint(f"{indent}{program} \\", BOLD), paint(f"{indent}  {argument}", BOLD)]
+    rest = f"{indent}  {argument}"
+    if len(rest) > WIDTH and argument == target:
+        # A shell joins the lines into one word only if the last is not indented.
+        rest = rest.replace("::", "::\\\n", 1)
+    return [paint(f"{indent}{program} \\", BOLD), paint(rest, BOLD)]
 
 
 def _moves(result: Result) -> list[str]:
@@ -179,10 +183,13 @@ def asides(result: Result) -> list[str]:
     ]
 
 
-def closing(result: Result) -> list[str]:
+def closing(result: Result, fit: Callable[[list[str]], list[str]] = list) -> list[str]:
     lines = [_paragraph(result.repair)] if result.repair else []
     for step in result.next_steps:
-        lines.append(paint(visible(step), BOLD) if summary.is_command(step) else visible(step))
+        if summary.is_command(step):
+            lines.append(paint(visible(step), BOLD))
+        else:
+            lines += fit([visible(step)])
     return lines
 
 

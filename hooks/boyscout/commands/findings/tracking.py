@@ -20,7 +20,7 @@ from boyscout.redact import MASK, mask
 from boyscout.syntax.secrets import masked_quote
 from boyscout.values import Finding, Result, Source, digest
 
-_MOST_QUOTED_LINES = 4
+_MOST_QUOTED_LINES = 20
 _MOST_FILES_SEARCHED = 50
 _MOST_COMMITS_SEARCHED = 20
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import stat
 import sys
 import textwrap
@@ -13,6 +14,7 @@ from typing import Any
 import tomlkit
 import yaml
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Array
 
 from boyscout.records.files import replace
 from boyscout.values import BoyscoutError
@@ -62,9 +64,13 @@ def _extended(value: Any, keys: Sequence[str], addition: Addition) -> Any:
 
 
 def _edited_toml(held: str, keys: Sequence[str], addition: Addition, ending: str) -> str:
+    document = tomlkit.parse(held)
+    if isinstance(inline := document.get(keys[0]), Array):
+        inline.extend(addition)
+        return re.sub(r"\r?\n", ending, tomlkit.dumps(document))
     tables = tomlkit.dumps(_extended(None, keys, addition))
     edited = held + (f"\n{tables}" if held else tables).replace("\n", ending)
-    if tomlkit.parse(edited).unwrap() != _extended(tomlkit.parse(held).unwrap(), keys, addition):
+    if tomlkit.parse(edited).unwrap() != _extended(document.unwrap(), keys, addition):
         raise ValueError(f"its `{keys[-1]}` is not written as tables")
     return edited
 
@@ -79,6 +85,8 @@ def _yaml_insertion(text: str, keys: Sequence[str], addition: Addition) -> tuple
         if not node.value:
             lines = _block(_extended(None, keys, addition), key.start_mark.column + 2)
             return key.end_mark.index, node.end_mark.index, f":\n{lines.rstrip()}"
+    if isinstance(node, yaml.CollectionNode) and node.flow_style:
+        raise ValueError("it is written with brackets, and only YAML's block style can be added to")
     # A block's end mark stands at the next token, after that line's indentation.
     end = text.rfind("\n", 0, node.end_mark.index) + 1
     return end, end, _block(_extended(None, keys, addition), _indentation(text, node))
