@@ -26,8 +26,9 @@ _CLUES_A_UNIT = 5
 _LEAST_SHARE = 0.6
 _MOST_UNITS = 12
 _FILES_A_UNIT = 2
+_TEXTS_A_PATTERN = 200
 _LARGEST_FILE = 300_000
-_GREP_OPTIONS = ("-F", "-z", "-I", "--no-color", "--no-column", "--no-recurse-submodules", "--no-textconv")
+_GREP_OPTIONS = ("-E", "-z", "-I", "--no-color", "--no-column", "--no-recurse-submodules", "--no-textconv")
 
 Hits = dict[str, dict[str, list[int]]]
 """The lines on which each file has each clue."""
@@ -81,7 +82,7 @@ class Library(NamedTuple):
         found: list[tuple[str, str]] | None = self.cache.get(key)
         if found is None:
             options = (*_GREP_OPTIONS, "--word-regexp", "--only-matching", "--no-line-number", "-f", "-")
-            output = self.repo.run("grep", *options, base, stdin="\n".join(names).encode(), ok=(0, 1))
+            output = self.repo.run("grep", *options, base, stdin=_any_of(names), ok=(0, 1))
             pairs = set(re.findall(r"([^\0]*)\0(.*)\n", os.fsdecode(output)))
             found = [(name[len(base) + 1 :], word) for name, word in pairs]
             self.cache.put(key, found)
@@ -109,18 +110,8 @@ class Library(NamedTuple):
         )
 
     def _grep(self, base: str, clues: list[str], suffixes: list[str]) -> Hits:
-        patterns = [part for clue in clues for part in ("-e", clue)]
-        output = self.repo.run(
-            "--no-literal-pathspecs",
-            "grep",
-            *_GREP_OPTIONS,
-            "-n",
-            *patterns,
-            base,
-            "--",
-            *(f"*{each}" for each in suffixes),
-            ok=(0, 1),
-        )
+        command = ("--no-literal-pathspecs", "grep", *_GREP_OPTIONS, "-n", "-f", "-", base)
+        output = self.repo.run(*command, "--", *(f"*{each}" for each in suffixes), stdin=_any_of(clues), ok=(0, 1))
         hits: Hits = defaultdict(dict)
         for name, number, line in re.findall(r"([^\0]*)\0(\d+)\0(.*)\n", os.fsdecode(output.replace(b"\r", b""))):
             for clue in filter(line.__contains__, clues):
@@ -132,6 +123,13 @@ class Library(NamedTuple):
         sources = [Source(name[len(base) + 1 :], data) for name, data in blobs.items() if len(data) <= _LARGEST_FILE]
         found = outlines([source for source in sources if not is_generated(source)], self.cache)
         return [outline for outline in found if isinstance(outline, Outline)]
+
+
+def _any_of(texts: list[str]) -> bytes:
+    """Patterns for `git grep -E`, one a line. git reads a file once for each, so a few long ones are quickest."""
+    escaped = [re.sub(r"[.(){\[*+?|^$\\]", r"\\\g<0>", text) for text in texts]
+    starts = range(0, len(escaped), _TEXTS_A_PATTERN)
+    return "\n".join("|".join(escaped[start : start + _TEXTS_A_PATTERN]) for start in starts).encode()
 
 
 def _changed_paths(scope: Scope) -> set[str]:
