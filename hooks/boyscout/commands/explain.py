@@ -33,7 +33,7 @@ def _effect(rule: Rule) -> str:
     if rule.is_bug:
         return "finding"
     if not rule.weight:
-        return "nit"
+        return "sign of haste" if rule.haste else "nit"
     if rule.limits and rule.limits.step:
         return f"1 for each {rule.limits.step / rule.weight:g} above {rule.limits.minor:g}"
     return f"{rule.weight:g}"

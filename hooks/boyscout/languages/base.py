@@ -152,6 +152,8 @@ class Language:
     # Functions and classes.
     casing: str
     """How functions and variables are named by custom: "snake", "camel", or "" where projects differ."""
+    has_terse_names: bool = False
+    """Whether local variables of one letter are the custom."""
     receivers: frozenset[str]
     """The names by which a method reaches its own object or class."""
     constructors: frozenset[str] = frozenset()
@@ -189,6 +191,8 @@ class Language:
     """Whether all instances share a container that is assigned in the body of their class."""
     imported_names: Callable[[Node], list[Node]] | None = None
     """The names that an import binds. None where the compiler reports those that are unused."""
+    standard_modules: frozenset[str] = frozenset()
+    """The modules of the standard library, where a function can import one for itself."""
     implicit_imports: frozenset[str] = frozenset()
     """Imported names that compiled code may use although the source does not."""
 
@@ -198,6 +202,8 @@ class Language:
     handlers_catch_everything: bool = False
     may_ignore_named_errors: bool = False
     """Whether an empty handler for one named error is an idiom, since no compiler forces it on the author."""
+    optional_services: frozenset[str] = frozenset()
+    """What the platform may refuse to a program, which is expected to go on without it."""
     returns_errors: bool = False
     fallible_calls: frozenset[str] = frozenset()
     """The calls of the standard library whose last result is an error."""

@@ -53,6 +53,7 @@ LANGUAGE = Language(
     headers=(".h", ".hh", ".hpp", ".hxx"),
     static_tests=word_set("constexpr consteval"),
     exits=word_set("return throw break continue"),
+    has_terse_names=True,
     receivers=word_set("this void"),
     bases=word_set("base_class_clause"),
     any_errors=word_set("exception ..."),

@@ -50,6 +50,7 @@ LANGUAGE = Language(
     },
     casing="camel",
     exits=word_set("return break continue"),
+    has_terse_names=True,
     receivers=frozenset(),
     entry_points=word_set("main init"),
     containers=word_set("map"),

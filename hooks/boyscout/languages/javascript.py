@@ -93,6 +93,7 @@ LANGUAGE = Language(
     mutators=word_set("push unshift splice add set delete clear pop shift"),
     global_objects=word_set("globalThis"),
     handlers_catch_everything=True,
+    optional_services=word_set("localStorage sessionStorage navigator"),
     is_private=_is_private,
     imported_names=_imported_names,
     printers=word_set("console.log"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
 from typing import TYPE_CHECKING
 
@@ -94,6 +95,7 @@ LANGUAGE = Language(
     defaults_are_shared=True,
     may_ignore_named_errors=True,
     is_private=_is_private,
+    standard_modules=sys.stdlib_module_names,
     imported_names=_imported_names,
     printers=word_set("print input"),
     phrases=Phrases(

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from boyscout.assets import modules_of
 from boyscout.rubric import Rubrics, shipped
-from boyscout.rules.base import Rule
+from boyscout.rules.base import SHARED_LIMITS, Rule
 from boyscout.values import BoyscoutError
 
 RULES: dict[str, Rule] = {
@@ -32,7 +32,7 @@ def validate(rubrics: Rubrics) -> None:
     require_known(rubrics.ignore, RULES, "the setting `ignore`")
     for rubric in rubrics.layers:
         require_known(rubric.ignore, RULES, f"{rubric.file}: `ignore`")
-        require_known(rubric.limits, default_limits(), f"{rubric.file}: `limits`")
+        require_known(rubric.limits, [*default_limits(), *SHARED_LIMITS.values()], f"{rubric.file}: `limits`")
 
 
 def require_known(names: Iterable[str], known: Iterable[str], where: str) -> None:

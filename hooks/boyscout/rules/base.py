@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from boyscout.syntax.splices import Splice
 
 _RUN = 3
+SHARED_LIMITS = {"ternaries": "repeats", "narrating_comments": "repeats"}
+"""A rubric may set several limits at once, by the name that they share."""
 
 
 class Match(NamedTuple):
@@ -118,7 +120,8 @@ class Limits(NamedTuple):
     def under(self, rubric: Rubric) -> Limits:
         """These limits, with those that a rubric sets in place of the defaults."""
         chosen = [rubric.limits.get(f"{self.name}_{kind}", getattr(self, kind)) for kind in self._fields[2:]]
-        return Limits(self.name, rubric.limits.get(self.name, self.minor), *chosen)
+        default = rubric.limits.get(SHARED_LIMITS.get(self.name, self.name), self.minor)
+        return Limits(self.name, rubric.limits.get(self.name, default), *chosen)
 
 
 class Example(NamedTuple):
@@ -157,6 +160,10 @@ class Rule(NamedTuple):
 
     weight: float = 1
     """Its debt. A rule that weighs nothing raises nits, and never blocks."""
+    haste: int = 0
+    """How strongly it suggests hurried work, even as a nit. Several kinds of sign in one change carry debt together."""
+    is_linted: bool = False
+    """Whether it is style that the usual linters own."""
     limits: Limits | None = None
     in_tests: bool = False
     """Whether it is as unusual in tests as elsewhere."""

@@ -39,8 +39,16 @@ def _boolean_return(code: Reading, file: FileReading) -> Iterator[Match]:
     if not _has_both(code):
         return
     for arms, otherwise in code.chains:
-        if _chooses(code, arms, otherwise):
+        if _chooses(code, arms, otherwise) or _assigns_either(code, arms, otherwise):
             yield at(code, arms[0].node)
+
+
+def _assigns_either(code: Reading, arms: list[Arm], otherwise: Node | None) -> bool:
+    statements = [*code.syntax.statements(arms[0].body), *code.syntax.statements(otherwise)]
+    if len(arms) > 1 or not otherwise or len(statements) != 2:
+        return False
+    first, second = map(code.tokens_of, statements)
+    return first[-2:-1] == ["="] and first[:-1] == second[:-1] and {first[-1], second[-1]} in _PAIRS
 
 
 def _boolean_detour(code: Reading, file: FileReading) -> Iterator[Match]:
@@ -73,7 +81,7 @@ BOOLEAN_RETURN = Rule(
     criterion="simplicity",
     title="An `if` and `else` only answer true or false",
     problem="{subject} branches only to answer true or false.",
-    fix="Return the condition itself.",
+    fix="Use the condition itself.",
     why="The condition already is the answer.",
     example=Example(
         "def is_empty(order):\n    if order.count == 0:\n        return True\n    else:\n        return False\n",
@@ -82,6 +90,8 @@ BOOLEAN_RETURN = Rule(
     find=_boolean_return,
     needs="if",
     weight=0,
+    haste=2,
+    is_linted=True,
 )
 
 BOOLEAN_DETOUR = Rule(
@@ -95,6 +105,8 @@ BOOLEAN_DETOUR = Rule(
     find=_boolean_detour,
     needs="function",
     weight=0,
+    haste=2,
+    is_linted=True,
 )
 
 BOOLEAN_ARGUMENTS = Rule(
@@ -108,4 +120,5 @@ BOOLEAN_ARGUMENTS = Rule(
     find=_boolean_arguments,
     needs="arguments",
     weight=0,
+    haste=2,
 )

@@ -353,6 +353,8 @@ EVEN_ELSE = Rule(
     rewrite=_drop_else,
     needs="if",
     weight=0,
+    haste=1,
+    is_linted=True,
 )
 
 LATE_GUARD = Rule(
@@ -372,6 +374,7 @@ LATE_GUARD = Rule(
     rewrite=_guard_first,
     needs="if",
     weight=0.5,
+    haste=1,
 )
 
 LONELY_IF = Rule(
@@ -390,4 +393,6 @@ LONELY_IF = Rule(
     rewrite=_join_else,
     needs="if",
     weight=0,
+    haste=1,
+    is_linted=True,
 )

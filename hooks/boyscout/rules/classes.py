@@ -90,4 +90,5 @@ LONE_IMPLEMENTATION = Rule(
     find=_lone_implementation,
     needs="heading",
     weight=0,
+    haste=2,
 )

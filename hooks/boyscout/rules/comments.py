@@ -47,6 +47,7 @@ _PLAIN_VERBS = word_set(
 _STEM = 5
 _LONGEST_ECHO = 7
 _LINES_FOR_ONE_ECHO = 5
+_LINES_FOR_ONE_STEP = 3
 
 
 class Line(NamedTuple):
@@ -103,18 +104,26 @@ def _plan_comment(code: Reading, file: FileReading) -> Iterator[Match]:
 def _echoes(code: Reading) -> list[Match]:
     found = []
     for remark in code.once(remarks_in):
-        if len(remark.lines) == 1 and not remark.is_documentation and _restates(code, remark):
+        if _restates(code, remark):
             found.append(Match(remark.lines[0].row, remark.lines[0].row))
     return found
 
 
+def _step_named(code: Reading, remark: Remark) -> str:
+    """Return what a comment says, if it is one plain line in a function's body that gives no reason."""
+    row = remark.lines[0].row + (not remark.is_trailing)
+    if len(remark.lines) > 1 or remark.is_documentation or not code.span.function:
+        return ""
+    if row >= len(code.rows) or code.rows[row] < code.body_start:
+        return ""
+    said = re.sub(r"(?i)^\s*(?:step )?\d+[.:)]", "", remark.lines[0].text).strip(" .")
+    return said if re.fullmatch(r"[A-Za-z_' ,-]+", said) and not re.search(_REASON, said) else ""
+
+
 def _restates(code: Reading, remark: Remark) -> bool:
     """Tell whether a short comment is mostly made of the words of the code right after it."""
-    row = remark.lines[0].row + (not remark.is_trailing)
-    if row >= len(code.rows) or not code.span.function or code.rows[row] < code.body_start:
-        return False
-    said = re.sub(r"(?i)^\s*(?:step )?\d+[.:)]", "", remark.lines[0].text).strip(" .")
-    if not re.fullmatch(r"[A-Za-z_' ,-]+", said) or re.search(_REASON, said):
+    row, said = remark.lines[0].row + (not remark.is_trailing), _step_named(code, remark)
+    if not said:
         return False
     words = [word for word in _words(said) if word not in _FILLER]
     tokens = code.tokens[code.rows[row] : code.end_of_row(row if remark.is_trailing else row + 1)]
@@ -134,7 +143,12 @@ def _stem(word: str) -> str:
 def _running_commentary(code: Reading, file: FileReading) -> Iterator[Match]:
     """A few such comments in a long function are headings. It takes one every few lines."""
     echoes = code.once(_echoes)
-    if len(echoes) * _LINES_FOR_ONE_ECHO >= len(set(code.rows)):
+    lines = len(set(code.rows))
+    steps = sum(bool(_step_named(code, remark)) for remark in code.once(remarks_in)) if echoes else 0
+    # Where nearly every statement has a comment, and half of them are echoes, the others only use other words.
+    if steps * _LINES_FOR_ONE_STEP >= lines and 2 * len(echoes) >= steps:
+        yield echoes[0]._replace(size=steps)
+    elif len(echoes) * _LINES_FOR_ONE_ECHO >= lines:
         yield echoes[0]._replace(size=len(echoes))
 
 
@@ -150,6 +164,7 @@ PLAN_COMMENT = Rule(
     needs="comment",
     weight=0,
     in_tests=True,
+    haste=1,
 )
 
 RESTATING_COMMENT = Rule(
@@ -166,6 +181,7 @@ RESTATING_COMMENT = Rule(
     find=lambda code, file: code.once(_echoes),
     needs="comment",
     weight=0,
+    haste=1,
 )
 
 RUNNING_COMMENTARY = Rule(
@@ -184,4 +200,5 @@ RUNNING_COMMENTARY = Rule(
     needs="comment",
     limits=Limits("narrating_comments", 3, nit=2),
     style=True,
+    haste=1,
 )

@@ -269,6 +269,7 @@ COMPLEXITY = Rule(
     advise=_advise_on_complexity,
     limits=Limits("complexity", 15, nit=7, major=35, step=4, growth=5),
     bulk=True,
+    haste=1,
 )
 
 DEEP_NESTING = Rule(

@@ -137,6 +137,7 @@ COMPLEX_CONDITION = Rule(
     needs="if",
     limits=Limits("operators", 4, major=12, step=2, growth=2),
     weight=0,
+    haste=1,
 )
 
 NESTED_TERNARY = Rule(
@@ -189,6 +190,7 @@ IF_LADDER = Rule(
     find=_if_ladder,
     needs="if",
     weight=0,
+    haste=1,
 )
 
 EMPTY_BRANCH = Rule(
@@ -205,4 +207,6 @@ EMPTY_BRANCH = Rule(
     find=_empty_branch,
     needs="if",
     weight=0,
+    haste=2,
+    is_linted=True,
 )

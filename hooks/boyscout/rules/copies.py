@@ -26,7 +26,9 @@ _LEAST_RUN = 13
 _LONGEST_GAP = 4
 _LONGEST_EDIT = 25
 _GAP_COST = 10
+_SMALL_GAP_COST = 4
 _MOST_OF_IT = 0.85
+_LARGER = 1.5
 _LEAST_STATEMENTS = 4
 _LEAST_WORK = 2
 _LEAST_PASTED_STATEMENTS = 3
@@ -152,7 +154,8 @@ def _work(site: Site, runs: list[Run]) -> int:
 def _differences_in(passage: list[Run]) -> int:
     """Each would be a parameter of the shared function, so it counts once more than in `Run.size`."""
     tokens = sum(variety(run.other.shape[run.other_start :][: run.length]) for run in passage)
-    return tokens - _total(passage) + _GAP_COST * (len(passage) - 1)
+    gaps = sum(_SMALL_GAP_COST if _adjoin(*pair) else _GAP_COST for pair in pairwise(passage))
+    return tokens - _total(passage) + gaps
 
 
 def _match(site: Site, passage: list[Run], size: int, is_plain: bool) -> Match:
@@ -196,7 +199,11 @@ def _is_whole_function(text: Text, passage: list[Run]) -> bool:
     if size > HELPER_SIZE.under(site.file.rubric).minor and is_call(text, passage[0]):
         return True
     is_most = size > PASTED_SIZE.under(site.file.rubric).minor and size >= _MOST_OF_IT * variety(other.facts.shape)
-    return is_most and _work(site, passage) >= _LEAST_WORK
+    # A guard that already has a function of its own, in the same file, is no longer a custom to repeat.
+    is_helper = (
+        other.file is site.file and len(_statements(site, passage)) > 1 and site.facts.size > _LARGER * other.facts.size
+    )
+    return is_most and (is_helper or _work(site, passage) >= _LEAST_WORK)
 
 
 def _is_written_thrice(site: Site, runs: list[Run], passage: list[Run]) -> bool:
@@ -310,6 +317,7 @@ COPY = Rule(
     advise=_differences,
     limits=COPY_SIZE,
     bulk=True,
+    haste=2,
 )
 
 PASTED_BLOCK = Rule(

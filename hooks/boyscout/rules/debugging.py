@@ -12,6 +12,7 @@ from boyscout.rules.idioms import occurrences
 from boyscout.rules.names import words_of
 from boyscout.syntax.nodes import ancestors
 from boyscout.syntax.reading import ACCESSORS, Reading
+from boyscout.syntax.test_files import is_test
 from boyscout.syntax.tokens import QUOTE
 
 if TYPE_CHECKING:
@@ -21,8 +22,14 @@ if TYPE_CHECKING:
 
 _LOGGERS = word_set("log logger logging slog console tracing")
 _SERIOUS_LEVELS = word_set("warn warning error exception critical fatal")
+_SERIOUS_MACROS = word_set("warn error eprintln")
 _VERBOSE_LEVELS = word_set("debug trace verbose fine")
+# A file that mentions one of these is a program, whose console may be its user interface.
+_OF_A_PROGRAM = word_set("main Main argv ARGV argparse click typer cobra clap commander process stdin BaseCommand")
+_OUTPUT_VERBS = word_set("print show display log report dump write echo list output usage help info warn run")
 _MOST_STRAY_PRINTS = 2
+_MOST_TRACES = 2
+_LONGEST_LABEL = 2
 _LONGEST_CALLEE = 7
 _CALLS_ITSELF_DEBUGGING = (
     r"f?\W{1,9}(?:(?:DEBUG|DBG)\b|[Dd]ebug[:\]]|(?i:(?:(?:got|reached|in|made it) )?here\W*\d?\W*$))"
@@ -30,6 +37,8 @@ _CALLS_ITSELF_DEBUGGING = (
 _TRACES_A_CALL = r"(?i)f?\W*(?:(?:entering|exiting|leaving|inside|in) {0}\b|{0}(?:\(\))? called(?: with\b|\W*$))"
 _MAY_TRACE_A_CALL = r"(?i)f?\W*(?:(?:entering|exiting|leaving|inside|in) |.{0,90} called)"
 _DUMPS_A_VARIABLE = r"\{[\w.]+=\}"
+_DUMPING_FORMAT = r"%[+#]v|\{\w*:#?\?\}|^f?\W(?:>>>|!!!|\?\?\?)"
+_PLACEHOLDER = r"\$?\{[^}]*\}|%\S+|\\n|^f(?=\W)"
 
 
 def is_logging(code: Reading, position: int) -> bool:
@@ -39,7 +48,8 @@ def is_logging(code: Reading, position: int) -> bool:
         callee.append(callee[-1] + 2)
     words = {word for index in callee for word in words_of(code.tokens[index])[-1:]}
     is_setting = words_of(code.tokens[callee[-1]])[:1] == ["set"]
-    return (not _LOGGERS.isdisjoint(words) and not is_setting) or prints_at(code, callee[-1])
+    is_macro = code.tokens[position + 1 : position + 2] == ["!"] and code.tokens[position] in _SERIOUS_MACROS
+    return (not _LOGGERS.isdisjoint(words) and not is_setting) or is_macro or prints_at(code, callee[-1])
 
 
 def prints_at(code: Reading, position: int) -> bool:
@@ -56,9 +66,12 @@ def _is_followed_by_member(code: Reading, position: int) -> bool:
 
 def _debug_leftover(code: Reading, file: FileReading) -> Iterator[Match]:
     for position in occurrences(code, code.language.phrases.debugging):
-        if _is_statement(code, position):
+        # A macro only prints, and the runner shows a test's output only if it fails.
+        is_captured = code.tokens[position + 1 : position + 2] == ["!"] and "test" in code.vocabulary
+        if _is_statement(code, position) and not is_captured:
             yield at_token(code, position)
-    yield from dict.fromkeys([*_debug_output(code), *_stray_prints(code, file)])
+    dumps = [at(code, call) for call in _stray_prints(code, file) if _is_for_the_author(code, call)]
+    yield from dict.fromkeys([*_debug_output(code), *dumps, *_traces(code)])
 
 
 def _is_statement(code: Reading, position: int) -> bool:
@@ -82,17 +95,79 @@ def _debug_output(code: Reading) -> Iterator[Match]:
                 yield at_token(code, start)
 
 
-def _stray_prints(code: Reading, file: FileReading) -> Iterator[Match]:
-    """Nobody watches the console of a view or a route, so a value that is printed there was for its author."""
-    if not code.span.function or not (code.marks.get("markup") or _is_a_route(code)):
-        return
-    for call in _prints(code):
-        shows_a_value = any(code.syntax.role(part) != "string" for part in code.syntax.parts(call))
-        # What is printed under a condition, or in a handler or a callback, may be a report of something unusual.
-        around = [code.syntax.role(outer) for outer in ancestors(call) if outer != code.span.function]
-        is_unconditional = {"if", "catch", "lambda", "switch"}.isdisjoint(around)
-        if shows_a_value and is_unconditional and file.once(_print_count) <= _MOST_STRAY_PRINTS:
-            yield at(code, call)
+def _traces(code: Reading) -> list[Match]:
+    """At a verbose level one such message is a diagnostic. A row of them traced the search for a bug."""
+    if "debug" not in code.vocabulary and "Debug" not in code.vocabulary:
+        return []
+    name, found = code.span.name.rpartition(".")[2], []
+    for call in code.marks["arguments"]:
+        start = code.position(call) - 1
+        if code.tokens[start].lower() != "debug" or not is_logging(code, code.rows[code.row_of(start)]):
+            continue
+        if _is_dump(code, call) or _is_for_debugging(code.text(call)[1:-1], name):
+            found.append(at(code, call))
+    return found[:1] if len(found) > _MOST_TRACES else []
+
+
+def _stray_prints(code: Reading, file: FileReading) -> list[Node]:
+    """Find the prints of code whose console nobody watches: a view, a route, or a file that is not a program."""
+    prints = code.once(_prints)
+    if not prints or file.once(_message_count) > _MOST_STRAY_PRINTS:
+        return []
+    if code.span.function and _is_served(code):
+        return prints
+    is_for_output = not _OUTPUT_VERBS.isdisjoint(words_of(code.span.name))
+    if is_for_output or file.once(_is_a_program) or not (code.span.function or file.once(_exports)):
+        return []
+    return [call for call in prints if not _can_be_turned_off(code, code.position(call) - 1)]
+
+
+def _is_for_the_author(code: Reading, call: Node) -> bool:
+    # What is printed under a condition, or in a handler, may be a report of something unusual.
+    around = {code.syntax.role(outer) for outer in ancestors(call) if outer != code.span.function}
+    if not around.isdisjoint(("if", "catch", "switch")) or "catch" in code.tokens[: code.position(call)][-8:]:
+        return False
+    if _is_served(code) and "lambda" not in around:
+        return any(code.syntax.role(part) != "string" for part in code.syntax.parts(call)) or _is_dump(code, call)
+    # A function that has no result may be there to print, where printing is how programs talk.
+    has_other_work = "return" in code.vocabulary or code.language.printers == {"console.log"}
+    return has_other_work and _is_dump(code, call)
+
+
+def _is_dump(code: Reading, call: Node) -> bool:
+    """Tell whether a call shows a variable as it is, alone or with little more than its own name for a label."""
+    parts = code.syntax.parts(call)
+    strings = [code.text(node) for node in code.marks["string"] if call.start_byte <= node.start_byte < call.end_byte]
+    if not strings:
+        return bool(parts) and all(code.syntax.role(part) == "name" for part in parts)
+    if re.search(_DUMPING_FORMAT, strings[0]):
+        return True
+    label = re.findall(r"\w+", re.sub(_PLACEHOLDER, "", strings[0]))
+    shown = {*code.tokens_of(call), *re.findall(r"\w+", " ".join(re.findall(_PLACEHOLDER, strings[0])))}
+    return 0 < len(label) <= _LONGEST_LABEL and label[-1] in shown
+
+
+def _other_prints(code: Reading, file: FileReading) -> list[Match]:
+    """Those in a handler are `printed-error`s."""
+    found = []
+    for call in _stray_prints(code, file):
+        if not _is_for_the_author(code, call) and "catch" not in map(code.syntax.role, ancestors(call)):
+            found.append(at(code, call))
+    return found
+
+
+def _is_a_program(file: FileReading) -> bool:
+    if file.data.startswith(b"#!") or b"__main__" in file.data or is_test(file.source):
+        return True
+    return any(not _OF_A_PROGRAM.isdisjoint(code.vocabulary) for code in file.readings)
+
+
+def _exports(file: FileReading) -> bool:
+    return any(code.tokens[:1] == ["export"] for code in file.readings)
+
+
+def _is_served(code: Reading) -> bool:
+    return bool(code.marks.get("markup")) or _is_a_route(code)
 
 
 def _is_a_route(code: Reading) -> bool:
@@ -101,11 +176,16 @@ def _is_a_route(code: Reading) -> bool:
 
 
 def _prints(code: Reading) -> list[Node]:
-    return [call for call in code.marks["arguments"] if prints_at(code, code.position(call) - 1)]
+    names = {printer.rpartition(".")[2] for printer in code.language.printers} - {"input"}
+    if names.isdisjoint(code.vocabulary):
+        return []
+    calls = [call for call in code.marks["arguments"] if code.tokens[code.position(call) - 1] in names]
+    return [call for call in calls if prints_at(code, code.position(call) - 1)]
 
 
-def _print_count(file: FileReading) -> int:
-    return sum(len(_prints(code)) for code in file.readings)
+def _message_count(file: FileReading) -> int:
+    """A file that prints many messages uses the console for its log."""
+    return sum(not _is_dump(code, call) for code in file.readings for call in code.once(_prints))
 
 
 def _is_labelled(code: Reading, message: Node) -> bool:
@@ -143,4 +223,21 @@ DEBUG_LEFTOVER = Rule(
     find=_debug_leftover,
     in_tests=True,
     changes_behaviour=True,
+)
+
+STRAY_PRINT = Rule(
+    id="stray-print",
+    criterion="idiom",
+    title="Code that is not a program prints",
+    problem="{subject} prints to the console.",
+    fix="Remove the print, or use the project's logger.",
+    why="Its callers can neither turn the message off nor send it elsewhere.",
+    example=Example(
+        'def ship(order):\n    print("On its way")\n    order.send()\n', "def ship(order):\n    order.send()\n"
+    ),
+    find=_other_prints,
+    needs="arguments",
+    weight=0,
+    changes_behaviour=True,
+    haste=2,
 )

@@ -27,9 +27,8 @@ _MAY_BE_NULL = _NULLS | word_set("Optional Nullable ?")
 _NO_ANSWER = _NOTHING | _NULLS | word_set("return [ ] 0") | {QUOTE}
 _EMPTY_VALUE = _NO_ANSWER | word_set(
     """0.0 new . < > set list dict tuple Map Set List ArrayList HashMap Collections Optional of empty emptyList emptyMap
-    emptySet Empty String string"""
+    emptySet Empty String string Vec vec ! :: Enumerable Array array Decimal"""
 )
-_NULLS = word_set("None null nil nullptr NULL undefined")
 _DESCRIBES_A_FAILURE = r"(?i)\b(?:none|null|nil|undefined|empty|fails?|failure|errors?|throws?|raises?|best.effort)\b"
 _LONGEST_CALLEE = 6
 _FAILED = word_set("false False - 1")
@@ -40,8 +39,12 @@ _PASSES_ON = word_set("raise throw exit abort Exit exitCode exitProcess die reje
 _NO_REASON = word_set(
     """ignore ignored ignoring silently silent swallow skip suppress any all the it this that them just do does nothing
     error errors exception exceptions failure failures fail fails failed if on and we here for now continue keep going
-    move bad invalid a an to is no op ok fine something went wrong later handle todo best effort"""
+    move bad invalid a an to is no op ok fine something went wrong later handle todo best effort
+    log print return empty list none null default value result in case of catch occurs"""
 )
+_RELEASES = word_set("close disconnect dispose cancel destroy kill terminate shutdown unlink")
+# These say that the failure was foreseen.
+_MILD_LEVELS = word_set("debug trace info information")
 _FINALLY = word_set("finally_clause finally_block ensure defer_statement")
 _LONGEST_HANDLER = 40
 _LONGEST_LINE = 200
@@ -56,6 +59,7 @@ class Fate(Enum):
     IGNORED = auto()
     PRINTED = auto()
     LOGGED = auto()
+    OVERCAUGHT = auto()
     DISCARDED = auto()
     THROWN_AGAIN = auto()
 
@@ -107,25 +111,41 @@ def _in_handler(code: Reading, node: Node) -> Fate | None:
     handler, caught = code.tokens_of(body, _LONGEST_HANDLER), caught_by(code, node)
     if _only_throws_again(code, node, handler, caught):
         return Fate.THROWN_AGAIN
-    if catches_everything(code, caught):
-        fate = _in_logging_handler(code, node) or _in_broad_handler(code, body, handler)
-    else:
+    if not catches_everything(code, caught):
         fate = _in_narrow_handler(code, handler)
-    if fate is Fate.SWALLOWED and _is_an_attempt(code, node):
-        return Fate.IGNORED
-    if fate is Fate.HIDDEN and not _passes_for_an_answer(code, node, handler):
-        return Fate.IGNORED
-    return Fate.IGNORED if fate and not _ON_PURPOSE.isdisjoint(caught) else fate
+    elif _logs_and_defaults(code, node, body):
+        fate = Fate.LOGGED
+    else:
+        fate = _in_broad_handler(code, body, handler)
+    return Fate.IGNORED if fate and _may_be_meant(code, node, fate) else fate
+
+
+def _may_be_meant(code: Reading, handler: Node, fate: Fate) -> bool:
+    if not _ON_PURPOSE.isdisjoint(caught_by(code, handler)):
+        return True
+    if fate is Fate.SWALLOWED:
+        return _is_best_effort(code, handler) or _is_an_attempt(code, handler)
+    if fate is Fate.HIDDEN:
+        answer = code.tokens_of(code.syntax.body(handler), _LONGEST_HANDLER)
+        return _is_documented(code, handler) or not _passes_for_an_answer(code, handler, answer)
+    return False
+
+
+def _is_best_effort(code: Reading, handler: Node) -> bool:
+    """Tell whether one step alone is tried, which is known to fail harmlessly."""
+    tried = code.syntax.statements(field(handler.parent or handler, "body"))
+    if len(tried) != 1:
+        return False
+    step = code.tokens_of(tried[0])
+    if not code.language.handlers_catch_everything:
+        return step[-1] in _RELEASES and not catches_everything(code, caught_by(code, handler))
+    is_quick_guess = code.syntax.role(tried[0]) == "assign" and not _guards_a_wait(code, handler)
+    return step[-1] in _RELEASES or is_quick_guess or not code.language.optional_services.isdisjoint(step)
 
 
 def _is_an_attempt(code: Reading, handler: Node) -> bool:
-    """Code that leaves when it works, or only replaces a fallback value or closes something, may fail harmlessly."""
+    """Code that leaves when it works, and otherwise tries something else, may fail harmlessly."""
     statement = handler.parent or handler
-    tried = code.syntax.statements(field(statement, "body"))
-    if len(tried) == 1 and code.tokens_of(tried[0])[-1:] == ["close"]:
-        return not catches_everything(code, caught_by(code, handler))
-    if len(tried) == 1 and code.syntax.role(tried[0]) == "assign" and code.language.handlers_catch_everything:
-        return not _guards_a_wait(code, handler)
     if {"return", "break"}.isdisjoint(code.tokens[code.position(statement) : code.position(handler)]):
         return False
     in_loop = any(code.syntax.role(outer) == "loop" for outer in ancestors(statement))
@@ -172,43 +192,53 @@ def _in_broad_handler(code: Reading, body: Node | None, handler: list[str]) -> F
         return Fate.IGNORED if answer else Fate.HIDDEN
     if len(handler) == _LONGEST_HANDLER or not _PASSES_ON.isdisjoint(handler):
         return None
-    if not any(prints_at(code, code.position(body) + offset) for offset in range(len(handler))):
+    if any(prints_at(code, code.position(body) + offset) for offset in range(len(handler))):
+        return Fate.PRINTED
+    if code.language.handlers_catch_everything and not _gives_a_default(code, code.syntax.statements(body)[-1]):
         return None
-    return Fate.PRINTED
+    # A handler that only logs is how a loop or a callback keeps running.
+    return Fate.OVERCAUGHT if "return" in handler or "=" in handler else None
 
 
-def _in_logging_handler(code: Reading, handler: Node) -> Fate | None:
-    """Find a handler that only logs, and then answers with a value which a call that worked could also give."""
-    statements = code.syntax.statements(code.syntax.body(handler))
-    if len(statements) < 2 or not all(is_logging(code, code.position(each)) for each in statements[:-1]):
-        return None
-    answer = code.tokens_of(statements[-1], _LONGEST_HANDLER)
-    if answer == ["return"] or not ("return" in answer or code.language.returns_last_value):
-        return None
-    is_default = all(token in _EMPTY_VALUE or "default" in words_of(token) for token in answer if token != QUOTE)
-    if not is_default or not _FAILED.isdisjoint(answer) or _is_foreseen(code, handler, statements[0], answer):
-        return None
-    return Fate.LOGGED
+def _logs_and_defaults(code: Reading, handler: Node, body: Node | None) -> bool:
+    """Tell whether a handler only logs or rolls back, and then gives a value which a call that worked could give."""
+    *steps, last = code.syntax.statements(body) or [handler]
+    logging = [step for step in steps if code.tokens_of(step)[-1:] != ["rollback"]]
+    if not logging or not all(is_logging(code, code.position(step)) for step in logging):
+        return False
+    if not _gives_a_default(code, last) or _is_documented(code, handler):
+        return False
+    callee = [token.lower().removeprefix("log") for token in code.tokens_of(logging[0], _LONGEST_CALLEE)]
+    return _MILD_LEVELS.isdisjoint(callee)
 
 
-def _is_foreseen(code: Reading, handler: Node, logging: Node, answer: list[str]) -> bool:
-    """Tell whether the default is part of the function's contract, by its comments or by a mild log level."""
+def _gives_a_default(code: Reading, statement: Node) -> bool:
+    answer = code.tokens_of(statement, _LONGEST_HANDLER)
+    if answer[1:2] == ["="]:
+        return answer[2:] in (["[", "]"], ["{", "}"])
+    is_tail = code.language.returns_last_value or statement.type in ("call_expression", "macro_invocation")
+    if answer == ["return"] or not ("return" in answer or is_tail):
+        return False
+    # The arguments of a type, and the keys of a record, say nothing about the value.
+    values = re.sub(r"<.*>|[^\0]+\0(?::|=>)(?=\0)", "", "\0".join(answer)).split("\0")
+    return all(token in _EMPTY_VALUE or "default" in words_of(token) for token in values if token)
+
+
+def _is_documented(code: Reading, handler: Node) -> bool:
+    """Tell whether the function's comments make the answer to a failure part of its contract."""
     for comment in code.comments:
         is_heading = comment.start_byte < handler.start_byte and code.position(comment) <= code.body_start + 1
         if "noqa" in code.text(comment) or (is_heading and re.search(_DESCRIBES_A_FAILURE, code.text(comment))):
             return True
-    callee = {word for token in code.tokens_of(logging, _LONGEST_CALLEE) for word in words_of(token.lstrip(QUOTE))[:1]}
-    is_warning = not callee.isdisjoint(("warn", "warning")) and not _NULLS.isdisjoint(answer)
-    return is_warning or not callee.isdisjoint(("debug", "trace", "info"))
+    return False
 
 
 def _in_callback(code: Reading, node: Node) -> Fate | None:
-    position = code.position(node)
-    is_handler = code.tokens[max(0, position - 2) : position] == [".", "catch"]
-    body = field(node, "body")
-    is_empty = code.syntax.role(body) == "block" and code.tokens_of(body, 3) == ["{", "}"]
-    if not is_handler or not is_empty:
+    position, body = code.position(node), field(node, "body")
+    if code.tokens[max(0, position - 2) : position] != [".", "catch"] or code.syntax.role(body) != "block":
         return None
+    if code.tokens_of(body, 3) != ["{", "}"]:
+        return Fate.LOGGED if _logs_and_defaults(code, node, body) else None
     # Without a `then`, nothing waits for the result, and the call is meant to be fired and forgotten.
     call = node.parent.parent if node.parent else None
     return Fate.HIDDEN if "then" in code.tokens_of(call) else Fate.IGNORED
@@ -221,18 +251,30 @@ def _in_test(code: Reading, chain: Chain) -> Fate | None:
     condition, body = code.tokens_of(chain.arms[0].condition), code.tokens_of(chain.arms[0].body, _LONGEST_HANDLER)
     if body == ["{", "}"]:
         return None if _ERROR_NAMES.isdisjoint(map(str.lower, condition)) else Fate.SWALLOWED
+    if condition != ["err", "!=", "nil"]:
+        return None
+    # A function that could pass the error on, and does not, has decided that it is harmless.
+    if "error" not in code.heading and _logs_and_defaults(code, chain.arms[0].node, chain.arms[0].body):
+        return Fate.LOGGED
     # A bare `return` may hand back a named error.
-    is_lost = condition == ["err", "!=", "nil"] and body != ["{", "return", "}"] and _NO_ANSWER.issuperset(body)
+    is_lost = body != ["{", "return", "}"] and _NO_ANSWER.issuperset(body)
     return Fate.IGNORED if is_lost else None
 
 
+def _in_arm(code: Reading, arm: Node) -> Fate | None:
+    pattern, value = code.tokens_of(field(arm, "pattern"), 3), field(arm, "value")
+    is_any_error = len(pattern) == 2 and pattern[0] == "Err" and not pattern[1][0].isupper()
+    # An arm above may deal with the errors that matter.
+    if not is_any_error or code.tokens_of(arm.prev_named_sibling, 1) == ["Err"]:
+        return None
+    if _NOTHING.issuperset(code.tokens_of(value, 3)):
+        return Fate.SWALLOWED
+    return Fate.LOGGED if _logs_and_defaults(code, arm, value) else None
+
+
 def _in_results(code: Reading) -> Iterator[tuple[Node, Fate | None]]:
-    for arm in code.marks["case"] if "Err" in code.vocabulary else ():
-        pattern, value = code.tokens_of(field(arm, "pattern"), 3), code.tokens_of(field(arm, "value"), 3)
-        is_any_error = len(pattern) == 2 and pattern[0] == "Err" and not pattern[1][0].isupper()
-        # An arm above may deal with the errors that matter.
-        if is_any_error and _NOTHING.issuperset(value) and code.tokens_of(arm.prev_named_sibling, 1) != ["Err"]:
-            yield arm, Fate.SWALLOWED
+    if "Err" in code.vocabulary:
+        yield from ((arm, _in_arm(code, arm)) for arm in code.marks["case"])
     if "_" in code.vocabulary:
         for node in (*code.marks["declare"], *code.marks["assign"]):
             yield node, _in_blank(code, node)
@@ -318,7 +360,7 @@ LOGGED_FAILURE = Rule(
     why="The caller never sees the log. It takes the default for an answer, even if the cause is a typo in the code.",
     example=Example(_handled('Exception:\n        log.exception("load failed")\n        return []'), _EXPECTED),
     find=_whose_fate_is(Fate.LOGGED),
-    needs="catch",
+    needs="block",
     style=True,
     changes_behaviour=True,
 )
@@ -335,6 +377,22 @@ QUIET_FAILURE = Rule(
     needs="block",
     changes_behaviour=True,
     weight=0,
+    haste=1,
+)
+
+BROAD_HANDLER = Rule(
+    id="broad-handler",
+    criterion="changeability",
+    title="A handler answers for every kind of error",
+    problem="{subject} catches every error, and goes on with an answer of its own.",
+    fix="Catch only the errors that are expected, and let the others reach the caller.",
+    why="A mistake in the code gets the same answer as the failure that was expected, and so goes unnoticed.",
+    example=Example(_handled("Exception:\n        return cached(path)"), _EXPECTED),
+    find=_whose_fate_is(Fate.OVERCAUGHT),
+    needs="catch",
+    changes_behaviour=True,
+    weight=0,
+    haste=2,
 )
 
 PRINTED_ERROR = Rule(
@@ -349,6 +407,7 @@ PRINTED_ERROR = Rule(
     needs="catch",
     changes_behaviour=True,
     weight=0,
+    haste=2,
 )
 
 DISCARDED_ERROR = Rule(
@@ -367,6 +426,7 @@ DISCARDED_ERROR = Rule(
     needs="block",
     weight=0,
     changes_behaviour=True,
+    haste=1,
 )
 
 NEEDLESS_HANDLER = Rule(
@@ -380,6 +440,8 @@ NEEDLESS_HANDLER = Rule(
     find=_whose_fate_is(Fate.THROWN_AGAIN),
     needs="catch",
     weight=0,
+    haste=2,
+    is_linted=True,
 )
 
 FORCED_VALUES = Rule(
@@ -398,4 +460,5 @@ FORCED_VALUES = Rule(
     needs="function",
     changes_behaviour=True,
     weight=0,
+    haste=2,
 )

@@ -208,4 +208,5 @@ GLOBAL_STATE = Rule(
     once=True,
     changes_behaviour=True,
     weight=0,
+    haste=1,
 )

@@ -119,6 +119,8 @@ DYNAMIC_CODE = Rule(
     needs="arguments",
     weight=0,
     changes_behaviour=True,
+    haste=2,
+    is_linted=True,
 )
 
 TYPE_ESCAPE = Rule(
@@ -131,6 +133,8 @@ TYPE_ESCAPE = Rule(
     example=Example("const order = body as any;\n", "const order = body as Order;\n", "ts"),
     find=_type_escape,
     weight=0,
+    haste=1,
+    is_linted=True,
 )
 
 NONE_COMPARISON = Rule(
@@ -144,6 +148,8 @@ NONE_COMPARISON = Rule(
     find=lambda code, file: _tested(code, code.language.phrases.null_comparison),
     needs="if",
     weight=0,
+    haste=2,
+    is_linted=True,
 )
 
 BOOLEAN_COMPARISON = Rule(
@@ -157,6 +163,8 @@ BOOLEAN_COMPARISON = Rule(
     find=lambda code, file: _tested(code, code.language.phrases.boolean_comparison),
     needs="if",
     weight=0,
+    haste=2,
+    is_linted=True,
 )
 
 INDEX_LOOP = Rule(
@@ -170,6 +178,8 @@ INDEX_LOOP = Rule(
     find=_index_loop,
     needs="loop",
     weight=0,
+    haste=2,
+    is_linted=True,
 )
 
 BARE_EXCEPT = Rule(
@@ -184,6 +194,8 @@ BARE_EXCEPT = Rule(
     needs="catch",
     weight=0,
     changes_behaviour=True,
+    haste=2,
+    is_linted=True,
 )
 
 WILDCARD_IMPORT = Rule(
@@ -197,6 +209,8 @@ WILDCARD_IMPORT = Rule(
     find=_wildcard_import,
     needs="import",
     weight=0,
+    haste=1,
+    is_linted=True,
 )
 
 _MODERN = "const a = p === 1;\nconst b = p === 2;\nconst c = p === 3;\n"
@@ -212,6 +226,8 @@ LEGACY_VAR = Rule(
     find=lambda code, file: _out_of_place(code, file, code.language.phrases.legacy_declaration, "let const"),
     needs="declare",
     weight=0,
+    haste=2,
+    is_linted=True,
 )
 
 LOOSE_EQUALITY = Rule(
@@ -226,4 +242,6 @@ LOOSE_EQUALITY = Rule(
     needs="binary",
     weight=0,
     changes_behaviour=True,
+    haste=2,
+    is_linted=True,
 )

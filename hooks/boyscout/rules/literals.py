@@ -129,7 +129,8 @@ MAGIC_NUMBERS = Rule(
     ),
     find=_magic_numbers,
     needs="function",
-    limits=Limits("numbers", 3, nit=1, major=20, step=1, growth=2),
+    limits=Limits("numbers", 3, nit=0, major=20, step=1, growth=2),
+    haste=1,
 )
 
 UNNAMED_CONSTANT = Rule(

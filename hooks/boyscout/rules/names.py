@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
-from boyscout.rules.base import Example, Match, Rule, at
+from boyscout.rules.base import Example, Limits, Match, Rule, at
 from boyscout.syntax.nodes import name_of
 from boyscout.syntax.reading import Reading
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 
 _PLACEHOLDERS = word_set("foo baz stuff thing things asdf blah")
+_SCRATCH_NAMES = word_set("tmp temp arr lst obj val flag ret")
+_CUSTOMARY_LETTERS = word_set("i j k x y z _")
 _FILLERS = word_set("do my it")
 _NUMBERED_WORDS = word_set("tmp temp data var val res result flag func helper thing")
 _LEAST_CUSTOM = 3
@@ -84,9 +86,24 @@ def _is_vague(name: str) -> bool:
     return bool(said) and said <= _PLACEHOLDERS
 
 
+def _is_numbered_twin(name: str, names: dict[str, Node]) -> bool:
+    return name.endswith("2") and name[:-1] in names and name[:-1] + "1" not in names
+
+
+def _cryptic_names(code: Reading, file: FileReading) -> Iterator[Match]:
+    names = code.once(_defined)
+    letters = sorted(name for name in names if _is_cryptic(name.lstrip("$")))
+    if len(letters) > 1 and not code.language.has_terse_names:
+        yield at(code, names[letters[0]], ", ".join(letters[:_MOST_SHOWN]), len(letters))
+
+
+def _is_cryptic(name: str) -> bool:
+    return name in _SCRATCH_NAMES or (len(name) == 1 and name not in _CUSTOMARY_LETTERS)
+
+
 def _vague_names(code: Reading, file: FileReading) -> Iterator[Match]:
     names = code.once(_defined)
-    if vague := sorted(filter(_is_vague, names)):
+    if vague := sorted(name for name in names if _is_vague(name) or _is_numbered_twin(name, names)):
         yield at(code, names[vague[0]], ", ".join(vague[:_MOST_SHOWN]))
 
 
@@ -104,8 +121,26 @@ VAGUE_NAME = Rule(
     find=_vague_names,
     needs="function",
     weight=0,
+    haste=2,
 )
 
+CRYPTIC_NAMES = Rule(
+    id="cryptic-names",
+    criterion="readability",
+    title="Several variables have a letter or a stub for a name",
+    problem="{subject} has {size} variables whose names say nothing: {detail}.",
+    fix="Name each for what it holds.",
+    why="The reader has to keep in mind what each one stands for.",
+    example=Example(
+        "def due(order):\n    n = order.net()\n    t = order.tax()\n    return n + t\n",
+        "def due(order):\n    return order.net() + order.tax()\n",
+    ),
+    find=_cryptic_names,
+    needs="function",
+    limits=Limits("letters", 1),
+    weight=0,
+    haste=2,
+)
 
 NAMING_STYLE = Rule(
     id="naming-style",
@@ -121,4 +156,6 @@ NAMING_STYLE = Rule(
     find=_naming_style,
     needs="function",
     weight=0,
+    haste=2,
+    is_linted=True,
 )

@@ -10,7 +10,7 @@ from boyscout.languages import word_set
 from boyscout.rules.base import Example, Match, Rule, at
 from boyscout.rules.classes import has_base, heading_of
 from boyscout.rules.parameters import is_handed_over
-from boyscout.syntax.nodes import is_only_mention
+from boyscout.syntax.nodes import is_only_mention, parameter_list
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:
@@ -94,6 +94,36 @@ def _unused_variable(code: Reading, file: FileReading) -> Iterator[Match]:
             yield at(code, node, name)
 
 
+def _unused_parameter(code: Reading, file: FileReading) -> Iterator[Match]:
+    """Only an option counts. One that callers must pass may be there to fit whatever calls the function."""
+    listed = parameter_list(code.span.function) if code.span.function else None
+    if not listed or "=" not in code.heading or not is_chosen(code) or has_base(code, file):
+        return
+    body = set(code.tokens[code.body_start :])
+    for parameter in code.syntax.parts(listed):
+        name, *rest = code.tokens_of(parameter)
+        is_option = "=" in rest[:-1] and name[0].islower() and rest[0] in ("=", ":")
+        if is_option and name not in body and name not in code.strings and _HIDDEN_USES.isdisjoint(body):
+            yield at(code, parameter, name)
+
+
+UNUSED_PARAMETER = Rule(
+    id="unused-parameter",
+    criterion="simplicity",
+    title="An option is never read",
+    problem="{subject} takes the option `{detail}` and never reads it.",
+    fix="Remove it.",
+    why="Callers pass it in the belief that it does something.",
+    example=Example(
+        "def total(order, verbose=False):\n    return order.sum()\n", "def total(order):\n    return order.sum()\n"
+    ),
+    find=_unused_parameter,
+    needs="function",
+    weight=0,
+    changes_behaviour=True,
+    haste=2,
+)
+
 UNUSED_FUNCTION = Rule(
     id="unused-function",
     criterion="simplicity",
@@ -122,6 +152,8 @@ UNUSED_IMPORT = Rule(
     find=_unused_import,
     needs="import",
     weight=0,
+    haste=2,
+    is_linted=True,
 )
 
 UNUSED_VARIABLE = Rule(
@@ -138,4 +170,6 @@ UNUSED_VARIABLE = Rule(
     find=_unused_variable,
     needs="function",
     weight=0,
+    haste=2,
+    is_linted=True,
 )

@@ -28,7 +28,7 @@ _SPREAD = r"[(,]\s*(\*\*?|\.\.\.)\w"
 _SHARE_OF_A_TWIN = 0.4
 _SMALLEST_TWIN = 10
 _KEPT_FOR_COMPATIBILITY = (
-    r"(?i)backwards?[ -]compat|\b(?:kept|keep|retained|left)\b.{0,30}\bcompat|\bno longer (?:used|needed)"
+    r"(?i)backwards?[ -]compat|\b(?:kept|keep|retained|left|here|accepted)\b.{0,30}\bcompat|\bno longer (?:used|needed)"
     r"|\b(?:unused|ignored|not used)\b.{0,30}\b(?:compat|legacy)"
 )
 _WORDS_OF_AN_EXCUSE = ("compat", "no longer", "legacy")
@@ -67,8 +67,12 @@ def _needless_indirection(code: Reading, file: FileReading) -> Iterator[Match]:
     if code.span.function and code.once(_forwards_to) and is_private(code, file):
         uses = _uses(file, code.span.name.rpartition(".")[2])
         # A function that is passed as a value may be there to fit what takes it.
-        if uses and all(uses):
+        if uses and all(uses) and not _gives_a_reason(code):
             yield at(code, code.span.function)
+
+
+def _gives_a_reason(code: Reading) -> bool:
+    return any(code.position(comment) >= code.body_start for comment in code.marks["comment"])
 
 
 def _needless_split(code: Reading, file: FileReading) -> Iterator[Match]:
@@ -110,7 +114,8 @@ def _twin(code: Reading, file: FileReading) -> Iterator[Match]:
     if not original or not code.span.function:
         return
     name = original.span.name.rpartition(".")[2]
-    wraps_it = code.once(_forwards_to) == name or (code.marks["catch"] and name in code.vocabulary)
+    is_numbered = code.span.name[-1].isdigit()
+    wraps_it = code.once(_forwards_to) == name or ((is_numbered or code.marks["catch"]) and name in code.vocabulary)
     own, theirs = (set(pairwise(each.tokens[each.body_start :])) for each in (code, original))
     if wraps_it or len(own & theirs) >= _SHARE_OF_A_TWIN * max(len(theirs), _SMALLEST_TWIN):
         yield at(code, code.span.function, name)
@@ -133,7 +138,7 @@ def _compatibility_parameters(code: Reading, file: FileReading) -> Iterator[Matc
     listed = parameter_list(code.span.function) if code.span.function and code.comments else None
     if not listed or not is_chosen(code):
         return
-    excuses = _excuses(code)
+    excuses = _excuses(code, has_base(code, file))
     used = _used_names(code) if excuses else set()
     for parameter in code.syntax.parts(listed) if excuses else ():
         name = text(next((node for node in descendants(parameter) if code.syntax.role(node) == "name"), None))
@@ -152,7 +157,7 @@ def _used_names(code: Reading) -> set[str]:
     return used
 
 
-def _excuses(code: Reading) -> list[tuple[int, str]]:
+def _excuses(code: Reading, may_override: bool) -> list[tuple[int, str]]:
     """Return the lines of comments which say that something is kept only for old callers, with their rows."""
     found = []
     for comment in code.comments:
@@ -161,7 +166,7 @@ def _excuses(code: Reading) -> list[tuple[int, str]]:
             continue
         for row, line in enumerate(said.split("\n"), first_row(comment)):
             # A method that speaks of compatibility alone may be standing in for that of another class.
-            must_fit = re.search(_FITS_AN_INTERFACE, line) or (code.span.owner and not re.search(_PAST, line))
+            must_fit = re.search(_FITS_AN_INTERFACE, line) or (may_override and not re.search(_PAST, line))
             if re.search(_KEPT_FOR_COMPATIBILITY, line) and not must_fit:
                 found.append((row, line))
     return found
@@ -198,6 +203,7 @@ NEEDLESS_SPLIT = Rule(
     find=_needless_split,
     needs="function",
     weight=0,
+    haste=1,
 )
 
 PASS_THROUGH = Rule(
@@ -215,6 +221,7 @@ PASS_THROUGH = Rule(
     find=_pass_through,
     needs="function",
     weight=0,
+    haste=2,
 )
 
 TWIN_FUNCTION = Rule(

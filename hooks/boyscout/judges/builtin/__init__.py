@@ -58,7 +58,8 @@ class BuiltinJudge:
             if (flaw.site.outline.path, flaw.line, flaw.check) in accused:
                 by_file[flaw.site.outline.path].append(growth)
         edits = {edit.path: edit for edit in scope.edits}
-        excesses = {path: _excess(edits[path], growths) for path, growths in by_file.items()}
+        written = {file.outline.path: tokens for file, tokens in ledger.written.items()}
+        excesses = {path: _excess(edits[path], growths, written[path]) for path, growths in by_file.items()}
         guilty = {path for path, debt in excesses.items() if debt > 0}
         bar = min((self._rubrics.for_path(path).limits["debt"] for path in guilty), default=1)
         total = sum(excesses[path] for path in guilty)
@@ -73,13 +74,10 @@ class BuiltinJudge:
         return self._ledgers[scope.edits]
 
 
-def _excess(edit: Edit, growths: list[Growth]) -> float:
+def _excess(edit: Edit, growths: list[Growth], tokens: int) -> float:
     """How much of a file's added debt is more than well-kept code of that size would bring."""
     file = growths[0].flaw.site.file
     limits = file.rubric.limits
-    written = sum(file.outline.facts[unit].size for unit in edit.touched)
-    replaced = sum(old.outline.facts[old.unit].size for old in edit.origins.values() if old.outline.language)
-    tokens = max(0, written - replaced)
     total = _debt(growths)
     inexcusable = _debt(each for each in growths if each.is_inexcusable)
     if not _has_before(edit, file.outline):

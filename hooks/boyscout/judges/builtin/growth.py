@@ -35,10 +35,15 @@ class Growth(NamedTuple):
     """Whether it counts however much good code comes with it."""
     recent_low: int | None = None
     """Its size some commits ago, if it has used up its allowance since."""
+    signs: int = 0
+    """How many kinds of sign of haste came into its file, if it counts as one of them."""
 
     def issue(self) -> Issue:
         """The issue, with what the measure was before, what will pass, and how to get there."""
         flaw, rule, issue = self.flaw, self.flaw.rule, self.flaw.issue()
+        if self.signs and not flaw.debt:
+            company = f"Alone this is a nit, but the change brings {self.signs} kinds of shortcut into this file."
+            return replace(issue, problem=f"{issue.problem} {company}", severity="minor", debt=self.debt or 0, new=True)
         is_graded = rule.is_measure and rule is not COPY
         passing = int(flaw.limits.minor)
         problem, steps = [issue.problem], [rule.fix]
@@ -58,12 +63,12 @@ class Growth(NamedTuple):
 
 def growths(earlier: Sequence[Flaw], later: Sequence[Flaw], origins: Mapping[Site, Site]) -> Iterator[Growth]:
     raised = [flaw for flaw in noted(later) if flaw.is_raised]
-    pairs = _pair(earlier, later, origins) if raised else {}
+    pairs = paired(earlier, later, origins) if raised else {}
     for flaw in raised:
         yield Growth(flaw, pairs.get(flaw), _added_debt(flaw, pairs.get(flaw), origins.get(flaw.site)))
 
 
-def _pair(earlier: Sequence[Flaw], later: Sequence[Flaw], origins: Mapping[Site, Site]) -> dict[Flaw, Flaw]:
+def paired(earlier: Sequence[Flaw], later: Sequence[Flaw], origins: Mapping[Site, Site]) -> dict[Flaw, Flaw]:
     pairs: dict[Flaw, Flaw] = {}
     for likeness in _LIKENESSES:
         waiting = defaultdict(list)

@@ -13,6 +13,7 @@ _RECENT_SECONDS = 180 * 24 * 60 * 60
 _MOST_COMMITS = 40
 # In a huge function every line lies deep and costs many points, so what is slight there grows with it.
 _SLIGHT_SHARE = 0.05
+_ALLOWED_SHARE = 0.2
 
 
 class History:
@@ -26,7 +27,7 @@ class History:
         if not earlier or not step or not flaw.debt or flaw.match.size <= earlier.match.size:
             return growth
         # The allowance is used up if the function was this small not long ago.
-        start = flaw.match.size - max(step * flaw.site.file.rubric.limits["creep"], flaw.match.size * _SLIGHT_SHARE)
+        start = flaw.match.size - max(step * flaw.site.file.rubric.limits["creep"], flaw.match.size * _ALLOWED_SHARE)
         if start < flaw.limits.minor or not earlier.is_raised:
             return growth
         is_slight = flaw.match.size - earlier.match.size <= max(step / 2, flaw.match.size * _SLIGHT_SHARE)

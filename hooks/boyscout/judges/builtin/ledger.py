@@ -15,6 +15,7 @@ from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope
 from boyscout.judges.builtin.flaws import Flaw, flaws_from, flaws_in
 from boyscout.judges.builtin.growth import Growth, growths
+from boyscout.judges.builtin.haste import hurried, new_signs
 from boyscout.judges.builtin.history import History
 from boyscout.judges.builtin.library import Addition, Library
 from boyscout.rules import RULES
@@ -82,6 +83,8 @@ class Ledger:
         self._old = Side({files.of(old): edit.gone for edit in edits if (old := _parsed(edit.before))})
         self._new = Side({files.of(new): edit.touched for edit in edits if (new := _parsed(edit.after))})
         self._edits = {edit.after: edit for edit in edits}
+        self.written = {files.of(new): _written(edit, new) for edit in edits if (new := _parsed(edit.after))}
+        """How many tokens each file gained."""
         self._habits, self._unreadable = cache(_habits), cache(_unreadable)
         self.origins = {new: old for edit in edits for new, old in self._origins(edit)}
         self._successors = {old: new for new, old in self.origins.items()}
@@ -97,7 +100,16 @@ class Ledger:
             growth = history.with_creep(found)
             if growth.debt is not None and not self._is_excused(growth.flaw):
                 added[growth.flaw] = growth._replace(is_inexcusable=growth.is_inexcusable or _is_glaring(growth.flaw))
-        return _each_copy_once(added, self.origins)
+        added = _each_copy_once(added, self.origins)
+        return added | {growth.flaw: growth for growth in hurried(self._signs(added), self.written)}
+
+    def _signs(self, added: Mapping[Flaw, Growth]) -> Iterator[Growth]:
+        """A sign that follows the habit of its file says nothing about this change."""
+        for flaw in new_signs(self.before, self.after, self.origins):
+            before = _parsed(self._edits[flaw.site.outline].before)
+            is_habit = before and not flaw.rule.is_measure and self._habits(self.files.of(before))[flaw.check] >= _HABIT
+            if not is_habit and not self._is_excused(flaw) and (flaw in added or not flaw.debt):
+                yield added.get(flaw) or Growth(flaw, None, 0)
 
     def paid(self) -> float:
         """Looks for the originals of removed copies too, which only matters once a drop is in sight."""
@@ -142,6 +154,11 @@ class Ledger:
         if flaw.rule.once:
             return self._habits(before)[flaw.check, flaw.match.detail] > flaw.limits.minor
         return flaw.rule.style and self._habits(before)[flaw.check] >= _HABIT
+
+
+def _written(edit: Edit, after: Outline) -> int:
+    replaced = sum(old.outline.facts[old.unit].size for old in edit.origins.values() if old.outline.language)
+    return max(0, sum(after.facts[unit].size for unit in edit.touched) - replaced)
 
 
 def _is_glaring(flaw: Flaw) -> bool:
