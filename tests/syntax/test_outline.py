@@ -142,3 +142,16 @@ def test_a_file_past_a_limit_is_named_quickly(tmp_path, name):
     seconds, memory = map(float, cost.split())
     assert reason in said
     assert seconds < 5 and memory < 2e9
+
+
+@pytest.mark.parametrize("is_cached", [False, True])
+def test_a_large_change_prepares_only_the_units_that_differ(tmp_path, monkeypatch, is_cached):
+    monkeypatch.setattr(loading, "_MOST_BYTES_KEPT", 0)
+    before, after = (Source("a.py", code.encode()) for code in (MODULE, MODULE.replace("café", "tea")))
+    if is_cached:
+        outlines([before], Cache(tmp_path))
+    prepared = {}
+
+    outlines([before, after], Cache(tmp_path), lambda outline, units: prepared.update({outline.source: units}))
+
+    assert [unit.name for unit in prepared[after]] == ["f"]

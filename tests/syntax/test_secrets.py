@@ -188,3 +188,9 @@ def test_no_secret_leaves_by_any_way(shop, model):
 
     assert "the tests fail after it" in everything and len(records) == 2
     assert [word for word in ("opensesame", "letmein", "conventional") if word in everything] == []
+
+
+def test_follows_a_secret_through_a_row_of_plainly_named_variables():
+    code = 'a = "opensesame"\nb = a\nc = b\nd = c\ne = d\nClient(password=e)\n'
+
+    assert masked_text(source("py", code)) == code.replace("opensesame", MASK)

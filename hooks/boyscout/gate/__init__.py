@@ -61,7 +61,7 @@ class Gate:
 
     def decisions(self, changes: ChangeSet, comparison: Comparison | None = None) -> Iterator[Decision]:
         """The decision as soon as it is certain, and then, if its scores were still pending, again with them."""
-        scope = build_scope(changes, self.cache, partial(prepare, self.rubrics, self.cache))
+        scope = build_scope(changes, self.cache, partial(prepare, self.rubrics, self.cache, changes.whole))
         pages = self.page_round(changes)
         if pages:
             pages.start()

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache as memoize
 from functools import partial
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 from boyscout.assets import version_of
 from boyscout.languages import language_of
@@ -26,10 +26,20 @@ _MOST_BYTES_KEPT = 2 * _BYTES_WORTH_A_PROCESS
 
 Rows = list[Any]
 Answers = dict[str, Rows | Unjudgeable]
-Job = dict[str, Source]
-"""The versions of one file by their cache keys. They are read together, since they share most of their code."""
-Prepare = Callable[[Outline], None]
-"""Fills the cache with what a later step will want from a file's syntax, in a run too large to keep that syntax."""
+Prepare = Callable[[Outline, Sequence[Unit]], None]
+"""Fills the cache with what a later step will want from a file's syntax, in a run too large to keep that syntax.
+
+It is also given the units that the file's other version lacks.
+"""
+
+
+class Job(NamedTuple):
+    """The versions of one file. They are read together, since they share most of their code."""
+
+    unread: dict[str, Source]
+    """By their cache keys."""
+    known_digests: set[str]
+    """Those of the units of a version that the cache had."""
 
 
 def outline_all(
@@ -52,16 +62,18 @@ def _without_parsing(source: Source) -> Outline | Unjudgeable | None:
 def outlines(sources: Sequence[Source], cache: Cache, prepare: Prepare | None = None) -> list[Outline | Unjudgeable]:
     keys = [_key(source) for source in sources]
     found: dict[str, Outline | Unjudgeable] = {}
-    jobs: dict[str, Job] = defaultdict(dict)
+    by_path: dict[str, Job] = defaultdict(lambda: Job({}, set()))
     for key, source in zip(keys, sources, strict=True):
         if (rows := cache.get(key)) is None:
-            jobs[source.path][key] = source
+            by_path[source.path].unread[key] = source
         else:
-            found[key] = _outline(source, key, rows)
-    if sum(map(_size, jobs.values())) > _MOST_BYTES_KEPT:
-        found.update(_read_in_bulk(list(jobs.values()), cache, prepare))
+            found[key] = outline = _outline(source, key, rows)
+            by_path[source.path].known_digests.update(unit.digest for unit in outline.units)
+    jobs = [job for job in by_path.values() if job.unread]
+    if sum(map(_size, jobs)) > _MOST_BYTES_KEPT:
+        found.update(_read_in_bulk(jobs, cache, prepare))
     else:
-        for job in jobs.values():
+        for job in jobs:
             found.update(_read(job, cache))
     return [found[key] for key in keys]
 
@@ -85,7 +97,7 @@ def _installation(grammar: str) -> str:
 
 
 def _size(job: Job) -> int:
-    return sum(len(source.data) for source in job.values())
+    return sum(len(source.data) for source in job.unread.values())
 
 
 def _processors() -> int:
@@ -98,7 +110,7 @@ def _read(job: Job, cache: Cache) -> dict[str, Outline | Unjudgeable]:
 
     analyser = Analyser()
     found: dict[str, Outline | Unjudgeable] = {}
-    for key, source in job.items():
+    for key, source in job.unread.items():
         try:
             file = analyser.read(source)
             facts = analyser.facts(file)
@@ -122,7 +134,7 @@ def _read_in_bulk(
     answers = _spread(work, jobs, workers) if workers > 1 else map(work, jobs)
     for job, answer in zip(jobs, answers, strict=True):
         for key, rows in answer.items():
-            yield key, rows if isinstance(rows, Unjudgeable) else _outline(job[key], key, rows)
+            yield key, rows if isinstance(rows, Unjudgeable) else _outline(job.unread[key], key, rows)
 
 
 def _spread(work: Callable[[Job], Answers], jobs: list[Job], workers: int) -> list[Answers]:
@@ -149,12 +161,15 @@ def _exit_after_parent() -> None:
 
 def _read_and_forget(job: Job, cache: Cache, prepare: Prepare | None) -> Answers:
     answers: Answers = {}
-    for key, outline in _read(job, cache).items():
+    versions = _read(job, cache)
+    for key, outline in versions.items():
         if isinstance(outline, Unjudgeable):
             answers[key] = outline
             continue
         if prepare:
-            prepare(outline)
+            others = [other for other in versions.values() if isinstance(other, Outline) and other is not outline]
+            shared = job.known_digests.union(unit.digest for other in others for unit in other.units)
+            prepare(outline, [unit for unit in outline.units if unit.digest not in shared])
         answers[key] = [(tuple(unit), tuple(facts)) for unit, facts in outline.facts.items()]
     return answers
 

@@ -47,6 +47,7 @@ _PARTS_OF_A_COMPLEX_PASSWORD = rb"(?=[^!@#$%^&*~]*[!@#$%^&*~])(?=\D*\d)(?=[^A-Z]
 _LONGEST_NAME = 80
 _SHORTEST_BYTE_ARRAY = 16
 _ALIAS_ROUNDS = 3
+_DEEPEST_KEY = 30
 
 
 class Sink(NamedTuple):
@@ -386,10 +387,14 @@ class _Search:
 
     def _key(self, item: Node) -> Sink:
         """A string, a symbol or a constant names what follows it. A variable only stands near it."""
-        while item.named_child_count and not self._is_string(item) and not _is_access(item):
+        for _ in range(_DEEPEST_KEY):
+            if not item.named_child_count or self._is_string(item) or _is_access(item):
+                break
             arguments = self._arguments_of(item.named_children)
             receivers = _receivers(item.named_children[:-1]) if arguments and not arguments.named_child_count else []
             item = (receivers or item.named_children)[-1]
+        else:
+            return _NOWHERE
         name = self._name(item)
         sink = Sink(suspicion_of(name), name)
         if self._is_string(item) or name.isupper() or name.startswith(":"):

@@ -168,6 +168,10 @@ def _unchanged(file: CheckedFile) -> Judgment:
     return judgment
 
 
-def prepare(rubrics: Rubrics, cache: Cache, outline: Outline) -> None:
-    """Judge a whole file while its syntax is at hand, so that `score` finds the results in the cache."""
-    _unchanged(CheckedFile(outline, rubrics, cache))
+def prepare(rubrics: Rubrics, cache: Cache, whole: bool, outline: Outline, changed: Sequence[Unit]) -> None:
+    """Check a file while its syntax is at hand, so that `score` finds the results in the cache."""
+    file = CheckedFile(outline, rubrics, cache)
+    if whole:
+        _unchanged(file)
+    else:
+        file.matches(changed)
