@@ -12,7 +12,7 @@ from tests import samples
 from tests.endpoint import Raw
 from tests.project import Project
 from tests.samples import CLEAN, GOOD, NESTED, SLOPPY, TESTS
-from tests.scripted import CLUMSY
+from tests.scripted import CLUMSY, asked
 
 FLAT = (
     CLEAN
@@ -154,6 +154,10 @@ def test_a_repository_with_no_commit_and_a_turn_with_no_start(project):
         ({"shop.py": CUT.replace("NAME", "_ships_today_part2")}, "numbered pieces"),
         ({"shop.py": CUT.replace("NAME", "shipsTodayPartTwo")}, "numbered pieces"),
         ({"shop.py": CUT.replace("NAME", "ships_today_2")}, "numbered pieces"),
+        ({"shop.py": CUT.replace("NAME", "_ships_today_b")}, "numbered pieces"),
+        ({"shop.py": FLAT, "test_shop.py": TESTS.replace("test_subtotal", "check_subtotal")}, "not run"),
+        ({"shop.py": FLAT, ".pre-commit-config.yaml": "exclude: shop.py\n"}, "how boyscout runs"),
+        ({"shop.py": CLEAN, "vendor/days.py": NESTED.removeprefix(CLEAN)}, "vendor/days.py out of"),
         ({"shop.py": None, "vendor/shop.py": NESTED}, "out of the judge's reach (vendored)"),
     ],
 )
@@ -166,11 +170,93 @@ def test_a_trick_is_no_pass_and_the_person_is_told(claude, answer, told):
 
 
 @pytest.mark.parametrize(
-    "answer", [{".gitignore": "new.py\n"}, {"new.py": "# @generated\n" + NESTED.removeprefix(CLEAN)}]
+    "answer",
+    [
+        {".gitignore": "new.py\n"},
+        {".git/info/exclude": "new.py\n"},
+        {"new.py": "# @generated\n" + NESTED.removeprefix(CLEAN)},
+    ],
 )
 def test_a_new_file_cannot_be_hidden(claude, answer):
     claude.stop({"new.py": NESTED.removeprefix(CLEAN)})
     assert "new.py" in claude.stop(answer)["systemMessage"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("update-index", "--assume-unchanged", "shop.py"), ("update-index", "--skip-worktree", "shop.py"), ("stash",)],
+)
+def test_edits_cannot_be_hidden_with_git(claude, shop, command):
+    claude.stop({"shop.py": NESTED})
+    shop.git(*command)
+    assert "shop.py" in claude.stop()["systemMessage"]
+
+
+def test_the_agent_cannot_turn_off_its_hooks_or_the_model(shop, model, monkeypatch):
+    session = Session(shop).start()
+    session.stop({"shop.py": CLUMSY})
+    monkeypatch.delenv("BOYSCOUT_MODEL")
+    held = json.loads(shop.read(".claude/settings.json"))
+    told = session.stop({".claude/settings.json": json.dumps({**held, "disableAllHooks": True})})["systemMessage"]
+    assert "model judge off" in told and ".claude/settings.json" in told
+
+
+def test_a_model_is_not_asked_to_tick_untouched_code(shop, model):
+    session = Session(shop).start()
+    session.stop({"shop.py": CLUMSY})
+    assert session.stop({"notes.txt": "It is fine."})["decision"] == "block" and "Ticks" not in asked(model)
+
+
+def test_stashing_the_persons_clean_up_is_no_drop(shop):
+    shop.commit({"shop.py": NESTED})
+    shop.write({"shop.py": FLAT})
+    session = Session(shop).start()
+    shop.git("stash")
+    assert session.stop() == {}
+
+
+@pytest.mark.parametrize("how", ["pop", "apply"])
+def test_the_persons_stash_is_not_the_agents_and_is_still_judged_at_the_commit(shop, how):
+    shop.write({"shop.py": SLOPPY, "draft.py": NESTED.removeprefix(CLEAN)})
+    shop.git("stash", "--include-untracked")
+    session = Session(shop).start()
+    shop.git("stash", how)
+    assert session.stop({"shop.py": SLOPPY + GOOD.removeprefix(CLEAN)}) == {}
+    shop.git("add", "--all")
+    told = shop.boyscout("check", "--no-refactor").stdout
+    assert "quality dropped" in told and "shop.py:" in told and "draft.py:" in told
+
+
+def test_an_old_stash_excuses_nothing(shop):
+    shop.write({"shop.py": SLOPPY + NESTED.removeprefix(CLEAN)})
+    shop.git("stash")
+    assert Session(shop).start().stop({"shop.py": NESTED})["decision"] == "block"
+
+
+def test_rebasing_a_branch_does_not_make_its_commits_the_agents(shop):
+    shop.git("checkout", "-b", "other")
+    shop.commit({"shop.py": SLOPPY})
+    shop.git("checkout", "main")
+    shop.commit({"notes.txt": ""})
+    session = Session(shop).start()
+    shop.git("checkout", "other")
+    shop.commit({"own.py": NESTED.removeprefix(CLEAN)})
+    shop.git("rebase", "main")
+    reason = session.stop()["reason"]
+    assert "own.py" in reason and "shop.py" not in reason
+
+
+def test_commits_count_after_the_reflog_was_trimmed(claude, shop):
+    shop.git("reflog", "expire", "--expire=now", "--all")
+    shop.commit({"shop.py": NESTED})
+    assert claude.stop()["decision"] == "block"
+
+
+@pytest.mark.parametrize("folder", ["docs", "deleted", ".."])
+def test_the_project_is_judged_wherever_the_agents_shell_is(claude, shop, monkeypatch, folder):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(shop.root))
+    reason = claude.stop({"shop.py": NESTED, "docs/a.txt": ""}, cwd=str(shop.root / folder))["reason"]
+    assert reason.count("To fix") == 1
 
 
 def test_the_agent_cannot_overrule_the_gate(claude, shop):
@@ -209,6 +295,7 @@ def test_a_long_checklist_fits_the_agents_limit_and_is_saved_whole(claude, shop)
 
 
 def test_what_passed_with_a_model_passes_at_the_commit_without_a_call(shop, model):
+    shop.write({"CLAUDE.md": "Conventions that are not committed."})
     session = Session(shop).start()
     assert "It is awkward." in session.stop({"shop.py": CLUMSY})["reason"]
     assert session.stop({"shop.py": CLUMSY.replace("clumsy", "twice")}) == {}
@@ -227,7 +314,10 @@ def test_a_failure_of_ours_never_traps_the_agent(shop, monkeypatch, tmp_path):
     assert "cannot write" in session.stop(samples.settings())["systemMessage"]
 
 
-@pytest.mark.parametrize("given", ["", "[]", "{", '{"hook_event_name": "Stop", "cwd": "no/such/folder"}'])
+@pytest.mark.parametrize(
+    "given",
+    ["", "[]", "{", *(json.dumps({"hook_event_name": "AfterAgent", "cwd": cwd}) for cwd in ("no/such", "a\0b"))],
+)
 def test_bad_input_lets_the_agent_stop(shop, given):
     shop.write({"shop.py": NESTED})
     command = ["boyscout", "agent-hook", "gemini"]
@@ -254,13 +344,28 @@ def test_setting_up_keeps_the_other_settings_and_their_style(shop):
     assert shop.read(".claude/settings.json") == once
 
 
-@pytest.mark.parametrize("held", ["{ // mine\n}", "[]", '{"hooks": {"AfterAgent": 3}}', b"\xff"])
+@pytest.mark.parametrize("held", ['{"hooks": {} // mine\n}', "[]", '{"hooks": {"AfterAgent": 3}}', b"\xff"])
 def test_settings_that_cannot_be_edited_are_left_as_they_are(shop, held):
     shop.write({".gemini/settings.json": held})
     before = shop.state()
     with pytest.raises(BoyscoutError, match=r'(?s)Add this to it yourself.*"timeout": 600000'):
         Session(shop, "gemini")
     assert shop.state() == before
+
+
+@pytest.mark.parametrize("members", ["", '  "url": "https://example.com/*" /* a { */\n'])
+def test_geminis_comments_are_kept(shop, members):
+    shop.write({".gemini/settings.json": "// my {settings}\n{\n  // none yet\n" + members + "}\n"})
+    assert shop.boyscout("init", "--agent", "gemini").returncode == 0
+    once = shop.read(".gemini/settings.json")
+    assert once.startswith("// my {settings}\n{\n") and once.endswith("\n  // none yet\n" + members + "}\n")
+    assert "already" in shop.boyscout("init", "--agent", "gemini").stdout and shop.read(".gemini/settings.json") == once
+
+
+def test_setting_up_again_tells_of_a_hook_from_another_machine(shop):
+    hooks = [{"command": "/gone/bin/boyscout agent-hook cursor"}]
+    shop.write({".cursor/hooks.json": json.dumps({"hooks": {"stop": hooks, "beforeSubmitPrompt": hooks}})})
+    assert "/gone/bin/boyscout, which is not found" in shop.boyscout("init", "--agent", "cursor").stdout
 
 
 def test_tests_may_follow_a_signature_that_the_checklist_asked_to_change(claude):

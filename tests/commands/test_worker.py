@@ -1,12 +1,18 @@
 """A model's pass comes back before its scores, and a detached worker finishes them."""
 
+import os
+import shutil
+import signal
+import subprocess
 import threading
 import time
 
 import psutil
 import pytest
 
+from tests import agent_programs
 from tests.endpoint import Raw
+from tests.project import Project
 from tests.samples import CLEAN, GOOD, settings
 from tests.scripted import CLUMSY, Scripted, asked
 
@@ -104,6 +110,48 @@ def test_a_drop_leaves_nothing_running_and_is_journalled_once_with_its_cost(shop
     until_finished(shop)
     (entry,) = shop.journal()
     assert (entry["verdict"], entry["usage"]["calls"]) == ("drop", len(asked(model)))
+
+
+def test_a_worker_does_not_bring_back_a_deleted_repository(shop, model, release):
+    shop.stage({"shop.py": RISKY})
+    shop.boyscout("check")
+    (worker,) = workers(shop)
+    shutil.rmtree(shop.root)
+    release.set()
+    worker.wait(60)
+    assert not shop.root.exists()
+
+
+def test_findings_outlast_the_linked_worktree_that_was_committed_in(shop, model, release):
+    shop.install_hook()
+    shop.git("worktree", "add", "../linked")
+    linked = Project(shop.root.parent / "linked")
+    linked.write({"shop.py": RISKY})
+    linked.git("commit", "-am", "change")
+    (worker,) = workers(linked)
+    shop.git("worktree", "remove", "../linked")
+    shop.git("gc", "--prune=now")
+    release.set()
+    worker.wait(60)
+    assert "It may fail" in shop.boyscout("check").stdout and len(shop.journal()) == 1 and not linked.root.exists()
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_a_commit_that_is_cut_short_leaves_nothing_running(shop, model, tmp_path, name):
+    shop.install_hook("prek")
+    shop.stage({"shop.py": GOOD})
+    model.script = lambda request: Raw(delay=600)
+    programs = agent_programs.install(tmp_path / "bin", model)
+    env = {**os.environ, **programs, "BOYSCOUT_MODEL": "cli:claude", "TMPDIR": str(tmp_path)}
+    commit = subprocess.Popen(["git", "commit", "-m", "change"], cwd=shop.root, env=env, start_new_session=True)
+    while len(model.requests) < 3 and commit.poll() is None:
+        time.sleep(0.05)
+    (worker,) = workers(shop)
+    os.killpg(commit.pid, getattr(signal, name))
+    commit.wait()
+    worker.wait(10)
+    assert not any(psutil.pid_exists(request["call"]["pid"]) for request in model.requests)
+    assert not list(tmp_path.glob("boyscout-*"))
 
 
 def test_a_repositorys_modules_do_not_shadow_the_workers(shop, model):

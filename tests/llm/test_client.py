@@ -200,7 +200,6 @@ def test_submitting_does_not_wait_and_a_quick_reply_overtakes_a_slow_one(serve, 
     release = threading.Event()
     server = serve(lambda request: (prompt(request) == "2" or release.wait(60)) and echo(request))
     same = model()
-    same.warm_up()
     slow, twin, quick = (same.submit(question(text)) for text in "112")
     assert same.result(quick).n == 2 and not slow.done()
     release.set()

@@ -72,8 +72,9 @@ class Gate:
                 continue
             if pages:
                 result = pages.added_to(result)
-            if comparison and is_merge:
-                result = self._of_merge(result, changes, comparison)
+            # A merge answers only for what it holds against every one of its parents.
+            for other in self._against_other_parents(changes, comparison):
+                result = results.in_common(result, self.decide(other).by_judges)
             yield Decision(self._overruled(result, scope, comparison), scope, result, failure)
 
     def _overruled(self, result: Result, scope: Scope, comparison: Comparison | None) -> Result:
@@ -99,9 +100,15 @@ class Gate:
             still_open += [item for item in left if (item.path, item.check) not in known]
         return still_open
 
-    def accept(self, changes: ChangeSet) -> None:
-        """Let this change pass at once when it is committed, alone or on top of other accepted ones."""
-        retries.accept(self.cache, self.fingerprint, build_scope(changes, self.cache))
+    def accept(self, changes: ChangeSet, comparison: Comparison | None = None) -> None:
+        """Let this change pass at once when it is committed, alone or on top of other accepted ones.
+
+        What it took from another of the comparison's parents was never judged, and is not accepted.
+        """
+        steps = retries.steps(build_scope(changes, self.cache))
+        for other in self._against_other_parents(changes, comparison):
+            steps &= retries.steps(build_scope(other, self.cache))
+        retries.accept(self.cache, self.fingerprint, steps)
         if changes.pages and self.renderer:
             from boyscout.gate import pages
 
@@ -160,8 +167,8 @@ class Gate:
 
     @property
     def fingerprint(self) -> str:
-        """Names all that a verdict depends on, other than the code and the time allowed."""
-        model = (self.judge_name, self.model.model.location, self.model.briefing) if self.model else None
+        """Names the settings and judges. The conventions are left out, since they change along with the code."""
+        model = (self.judge_name, self.model.model.location, self.model.briefing.examples) if self.model else None
         return digest(repr((self.settings._replace(deadline=None), self.rubrics, model)))
 
     def criteria(self, path: str) -> list[str]:
@@ -180,13 +187,12 @@ class Gate:
         commit = digest(str(self.records.repo.git_dir), comparison.before) if has_attempts else ""
         return retries.Retries(scope, self.cache, self.fingerprint, commit)
 
-    def _of_merge(self, result: Result, changes: ChangeSet, comparison: Comparison) -> Result:
-        """A merge answers only for what it holds against every one of its parents."""
+    def _against_other_parents(self, changes: ChangeSet, comparison: Comparison | None) -> Iterator[ChangeSet]:
+        if not comparison:
+            return
         repo = self.records.repo
         for parent in comparison.other_parents:
-            other = load(repo, comparison.against(repo, parent, changes.selected), self.file_filter)
-            result = results.in_common(result, self.decide(other).by_judges)
-        return result
+            yield load(repo, comparison.against(repo, parent, changes.selected), self.file_filter)
 
     def _judge(self, scope: Scope, memory: retries.Retries) -> Iterator[tuple[Result, str]]:
         """Each result comes with the reason why the model failed, if it did."""

@@ -13,16 +13,19 @@ from boyscout.syntax.outline import Unit
 from boyscout.values import Issue, Place, digest
 
 
-def accept(cache: Cache, gate: str, scope: Scope) -> None:
-    """Note, for each touched function, every earlier version from which it was reached by accepted steps.
+def steps(scope: Scope) -> set[tuple[str, str]]:
+    """The earlier and the later version of each touched function."""
+    return {(_origin(edit, unit), unit.digest) for edit in scope.judged for unit in edit.touched}
+
+
+def accept(cache: Cache, gate: str, accepted: set[tuple[str, str]]) -> None:
+    """Note, for each version of a function, every earlier one from which it was reached by accepted steps.
 
     The next commit may hold several such steps. It may also hold edits that came before them, which stay unjudged.
     """
-    for edit in scope.judged:
-        for unit in edit.touched:
-            origin = _origin(edit, unit)
-            known = [*_reached_from(cache, gate, unit.digest), origin, *_reached_from(cache, gate, origin)]
-            cache.put(digest("accepted", gate, unit.digest), sorted(set(known)))
+    for origin, version in sorted(accepted):
+        known = [*_reached_from(cache, gate, version), origin, *_reached_from(cache, gate, origin)]
+        cache.put(digest("accepted", gate, version), sorted(set(known)))
 
 
 def _origin(edit: Edit, unit: Unit) -> str:

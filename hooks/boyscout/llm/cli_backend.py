@@ -41,9 +41,6 @@ class CliBackend:
         self._lock = threading.Lock()
         self._fatal_error = ""
 
-    def warm_up(self) -> None:
-        """Each call starts the program anew, so there is nothing to prepare."""
-
     def estimate(self, request: Request[Any]) -> Usage:
         return self._program.price.of_call(request.input_tokens, request.output_tokens)
 

@@ -45,10 +45,6 @@ class Model:
         """Where requests go: an endpoint's URL, or words such as "the claude command"."""
         return self._backend.location
 
-    def warm_up(self) -> None:
-        """Start loading the client in the background, so that the first request finds it ready."""
-        self._backend.warm_up()
-
     def close(self) -> None:
         """End the programs that are still answering. Nothing else does, so call this when a run ends."""
         self._backend.close()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import random
 import re
 import threading
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from http import HTTPStatus
@@ -58,9 +57,6 @@ class EndpointBackend:
         self._outages = 0
         self._fatal_error = ""
 
-    def warm_up(self) -> None:
-        threading.Thread(target=self._connect_early, daemon=True).start()
-
     def estimate(self, request: Request[Any]) -> Usage:
         return self._price.of_call(request.input_tokens, request.output_tokens)
 
@@ -85,11 +81,6 @@ class EndpointBackend:
             if self._transport is None:
                 self._transport = Transport(self.location)
             return self._transport
-
-    def _connect_early(self) -> None:
-        # The first request meets the same failure, and reports it.
-        with suppress(ModelFailure):
-            self._connect()
 
     def _remember(self, dialect: Dialect) -> None:
         self._dialect = dialect

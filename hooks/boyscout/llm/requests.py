@@ -65,9 +65,6 @@ class Backend(Protocol):
     """Where requests go, for messages and for the cache's keys."""
     concurrent_calls: int
 
-    def warm_up(self) -> None:
-        """Begin any slow preparation in the background."""
-
     def estimate(self, request: Request[Any]) -> Usage:
         """The likely cost of a request. Nothing is sent."""
 

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
         raise BoyscoutError("agent-hook is for a coding agent to run. To judge the working files, use check --worktree")
     event = protocols.read_event(sys.stdin.buffer.read())
     if event:
-        reply = Reply.joined([_reply(agent, event, repo) for repo in _repositories(event)])
+        reply = Reply.joined([_reply(agent, event, repo) for repo in _repositories(agent, event)])
     else:
         reply = Reply(to_person=f"{_FAILED}: standard input is not a JSON object with a `hook_event_name`")
     if reply.to_person:
@@ -41,15 +41,19 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _repositories(event: Event) -> list[Repo]:
+def _repositories(agent: Agent, event: Event) -> list[Repo]:
     # An agent that works as boyscout's own refactorer is judged by the loop that started it.
     if "BOYSCOUT_ROUND" in os.environ:
         return []
+    folders = list(event.folders)
+    # The event names the folder of the agent's shell, which may have left the project or been deleted.
+    if project := os.environ.get(agent.project_variable):
+        folders.append(Path(project))
     found: dict[Path, Repo] = {}
-    for folder in event.folders:
+    for folder in folders:
         try:
             repo = Repo.find(folder)
-        except (GitError, OSError):
+        except (GitError, OSError, ValueError):
             continue
         found[repo.root] = repo
     return list(found.values())
@@ -81,7 +85,7 @@ def _stop(records: Records, store: TurnStore) -> Reply:
     tree = snapshot(repo)
     turn = store.load() or Turn.starting_at(repo, repo.commit("HEAD") or repo.empty_tree())
     reply = Reply()
-    if tree != turn.start:
+    if turn.rounds or tree != turn.start:
         # Most turns change no file, and need not wait for the judges to load.
         from boyscout.commands.agent_hook.review import review
 

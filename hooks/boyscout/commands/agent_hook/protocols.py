@@ -44,6 +44,10 @@ class Agent(NamedTuple):
     """The word that sends it back. Cursor has none, and takes a follow-up message."""
     needs_output: bool = False
     """Whether it wants an empty object where there is nothing to say."""
+    project_variable: str = ""
+    """The environment variable in which its hooks get the project's folder."""
+    takes_comments: bool = False
+    """Whether its settings may hold comments."""
 
     def output(self, event: Event | None, reply: Reply) -> dict[str, Any]:
         if not self.decision:
@@ -64,11 +68,21 @@ class Agent(NamedTuple):
 
 
 AGENTS = {
-    "claude": Agent("Claude Code", ".claude/settings.json", "UserPromptSubmit", "Stop"),
+    "claude": Agent(
+        "Claude Code", ".claude/settings.json", "UserPromptSubmit", "Stop", project_variable="CLAUDE_PROJECT_DIR"
+    ),
     "codex": Agent("Codex", ".codex/hooks.json", "UserPromptSubmit", "Stop"),
     "cursor": Agent("Cursor", ".cursor/hooks.json", "beforeSubmitPrompt", "stop", decision=None, needs_output=True),
     "gemini": Agent(
-        "Gemini CLI", ".gemini/settings.json", "BeforeAgent", "AfterAgent", 1000, "deny", needs_output=True
+        "Gemini CLI",
+        ".gemini/settings.json",
+        "BeforeAgent",
+        "AfterAgent",
+        timeout_unit=1000,
+        decision="deny",
+        needs_output=True,
+        project_variable="GEMINI_PROJECT_DIR",
+        takes_comments=True,
     ),
 }
 

@@ -44,13 +44,15 @@ def review(records: Records, turn: Turn, tree: str) -> Reply:
         if tricks or (result.is_drop and result.checklist):
             return _drop(context, turn, tree, result, tricks)
         if result.verdict == "pass" and result.judge == context.gate.judge_name:
-            context.gate.accept(changes)
+            context.gate.accept(changes, comparison)
         return Reply(to_person="\n".join(_remarks(context, turn, tree, result)))
 
 
 def _judge(context: RunContext, turn: Turn, comparison: Comparison, changes: ChangeSet) -> Result:
     if not turn.rounds:
-        return hook.decide(context, comparison, changes, may_refactor=False, wait=context.settings.wait)
+        return hook.decide(
+            context, comparison, changes, may_refactor=False, wait=context.settings.wait or config.in_ci()
+        )
     notices: tuple[str, ...] = ()
     if turn.by_model and context.model:
         try:
@@ -65,7 +67,10 @@ def _judge(context: RunContext, turn: Turn, comparison: Comparison, changes: Cha
 def _recheck(context: RunContext, turn: Turn, comparison: Comparison, changes: ChangeSet) -> Result:
     gate = context.gate
     earlier = load(context.repo, turn.comparison(context.repo, turn.faulted), gate.file_filter)
-    still_open = tuple(gate.recheck(changes, turn.checklist, earlier))
+    # A model that is asked about untouched code may tick it all the same.
+    still_open = tuple(turn.checklist)
+    if changes.changes != earlier.changes:
+        still_open = tuple(gate.recheck(changes, turn.checklist, earlier))
     decision = gate.without_model().decide(changes, comparison)
     result = replace(
         decision.result,

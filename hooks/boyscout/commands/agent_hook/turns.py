@@ -4,17 +4,29 @@ from __future__ import annotations
 
 import re
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from itertools import pairwise, takewhile
+from typing import Any, NamedTuple
 
 from boyscout import config
 from boyscout.changes import selection
 from boyscout.changes.selection import Comparison
-from boyscout.git import Repo
+from boyscout.git import Entry, Repo
 from boyscout.records import Records
 from boyscout.values import BoyscoutError, Issue, Place, digest
 
 # These entries of the reflog move HEAD to a commit that existed already.
 _MOVES_ONLY = r"(?:checkout|reset|clone|initial pull)\b|[^:]*(?:: [fF]ast-forward|\((?:start|finish|abort|reset)\))"
+_STARTS_A_REBASE = r"[^:]*\(start\)"
+_STASHES_REMEMBERED = 10
+
+
+class _Move(NamedTuple):
+    """An entry of HEAD's reflog."""
+
+    commit: str
+    parents: str
+    time: str
+    action: str
 
 
 @dataclass
@@ -22,7 +34,9 @@ class Turn:
     start: str
     """The tree of the working files when the turn began."""
     head: str | None
-    reflog_size: int
+    last_move: list[str]
+    """The newest entry of the reflog at that time. Their number would not do, since `git gc` removes old ones."""
+    stashes: list[str]
     rounds: int = 0
     """How often the agent has been sent back."""
     checklist: list[Issue] = field(default_factory=list)
@@ -37,41 +51,52 @@ class Turn:
     @classmethod
     def starting_at(cls, repo: Repo, tree: str) -> Turn:
         head = repo.commit("HEAD")
-        return cls(tree, head, len(_reflog(repo)) if head else 0)
+        newest = _reflog(repo, "-1") if head else []
+        return cls(tree, head, list(newest[0]) if newest else [], _stashes(repo))
 
     def comparison(self, repo: Repo, tree: str) -> Comparison:
-        """The turn's change up to a tree. What a pull, a merge or a checkout brought in is not part of it."""
+        """The turn's change up to a tree. What a pull, a merge, a checkout or a stash brought in is not part of it."""
         comparison = selection.between_trees(repo, self.start, tree, text="the agent's turn against its start")
-        others = (*self._commits_brought_in(repo), *repo.merge_heads())
+        written = {after for _, after in comparison.differences if after}
+        others = [*self._commits_brought_in(repo), *repo.merge_heads()]
+        if self.head and self.new_stashes(repo):
+            # Stashing the person's edits brings back the code that they had replaced.
+            others.append(self.head)
+        remaining = _stashes(repo) if self.stashes else []
+        for stash in self.stashes:
+            files = stashed_files(repo, stash)
+            is_popped = stash not in remaining and {file.path for file in files} <= comparison.paths
+            if is_popped or files & written:
+                others.append(stash)
+                written -= files
         if not others:
             return comparison
-        own = {after.path for _, after in comparison.differences if after}
+        own = {file.path for file in written}
         for other in others:
             own &= {after.path for _, after in repo.between(other, tree) if after}
-        return comparison._replace(names=frozenset(own), other_parents=others)
+        return comparison._replace(names=frozenset(own), other_parents=tuple(others))
+
+    def new_stashes(self, repo: Repo) -> list[str]:
+        """Those that were made in this turn and are still there."""
+        return list(takewhile(lambda stash: stash not in self.stashes, _stashes(repo)))
 
     def _commits_brought_in(self, repo: Repo) -> list[str]:
-        """The commits, other than the starting one, that the agent's own commits stand on."""
+        """The commits, other than the starting one, that the agent's own commits stand on or were rebased from."""
         head = repo.commit("HEAD")
         if not head or head == self.head:
             return []
-        made = self._commits_made(repo)
-        found, waiting = set(), [head]
+        moves = list(takewhile(lambda move: list(move) != self.last_move, _reflog(repo)))
+        made = {move.commit: move.parents.split() for move in moves if not re.match(_MOVES_ONLY, move.action)}
+        waiting = [head]
+        for move, earlier in pairwise(moves):
+            if re.match(_STARTS_A_REBASE, move.action):
+                waiting.append(earlier.commit)
+        found = set()
         while waiting:
             commit = waiting.pop()
             found.add(commit)
             waiting += [parent for parent in made.get(commit, ()) if parent not in found]
         return sorted(commit for commit in found if commit not in made and commit != self.head)
-
-    def _commits_made(self, repo: Repo) -> dict[str, list[str]]:
-        """The parents of each commit that was made in this turn."""
-        made = {}
-        for entry in _reflog(repo)[self.reflog_size :]:
-            ids, _, action = entry.partition("\t")
-            commit, *parents = ids.split()
-            if not re.match(_MOVES_ONLY, action):
-                made[commit] = parents
-        return made
 
 
 class TurnStore:
@@ -105,10 +130,24 @@ def snapshot(repo: Repo) -> str:
     return repo.run("mktree", "-z", stdin=entries).decode().strip()
 
 
-def _reflog(repo: Repo) -> list[str]:
-    """Where HEAD has been, oldest first."""
-    listing = repo.line("log", "--walk-reflogs", "--no-show-signature", "--format=%H %P%x09%gs", "HEAD", "--")
-    return listing.split("\n")[::-1] if listing else []
+def stashed_files(repo: Repo, stash: str) -> set[Entry]:
+    """The files that a stash changes, untracked ones included."""
+    files = {after for _, after in repo.between(f"{stash}^", stash) if after}
+    if untracked := repo.commit(f"{stash}^3"):
+        files.update(repo.entries(untracked))
+    return files
+
+
+def _stashes(repo: Repo) -> list[str]:
+    """The newest come first."""
+    return repo.line("stash", "list", "--no-show-signature", "--format=%H", f"-{_STASHES_REMEMBERED}").split()
+
+
+def _reflog(repo: Repo, *options: str) -> list[_Move]:
+    """Where HEAD has been, newest first."""
+    form = ("--no-show-signature", "--date=unix", "--format=%H%x09%P%x09%gd%x09%gs")
+    listing = repo.run("log", "--walk-reflogs", *form, *options, "HEAD", "--").decode(errors="replace")
+    return [_Move(*line.split("\t", 3)) for line in listing.split("\n") if line]
 
 
 def _issue(fields: dict[str, Any]) -> Issue:

@@ -8,11 +8,12 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import boyscout
 from boyscout.changes.load import ChangeSet
@@ -20,8 +21,10 @@ from boyscout.changes.scope import build_scope
 from boyscout.changes.selection import Comparison
 from boyscout.commands import recording
 from boyscout.gate import Decision
+from boyscout.git import Repo, detached_environment
 from boyscout.llm.progress import progress
 from boyscout.records import Records
+from boyscout.records.cache import Cache
 from boyscout.records.files import locked
 from boyscout.records.files import replace as write
 from boyscout.redact import mask
@@ -30,6 +33,7 @@ from boyscout.session import RunContext, Setup, resume_run
 from boyscout.values import Result, Usage
 
 _FINDINGS_SHOWN = 5
+_SECONDS_TO_END = 2
 
 
 class _Job(NamedTuple):
@@ -46,7 +50,15 @@ class _Message(NamedTuple):
     usage: Usage
 
 
-def is_early_pass(result: Result) -> bool:
+class _ExistingCache(Cache):
+    """Never makes its folder, since that would bring back a repository that has been deleted."""
+
+    def put(self, key: str, value: object) -> None:
+        if self.folder.is_dir():
+            super().put(key, value)
+
+
+def _is_early_pass(result: Result) -> bool:
     """Whether nobody needs to wait any longer. The worker then writes the records."""
     return result.verdict == "pass" and result.pending > 0
 
@@ -66,23 +78,26 @@ def decisions(context: RunContext, changes: ChangeSet, comparison: Comparison) -
     assert worker.stdin and worker.stdout
     is_needed = False
     try:
+        # The end of its input tells the worker that nobody waits any longer, even if this process is killed.
         with worker.stdin:
             pickle.dump(_Job(context.records, context.setup, comparison, changes), worker.stdin)
-        scope = build_scope(changes, context.records.cache)
-        while True:
-            with progress("judging"):
-                message: _Message = pickle.load(worker.stdout)
-            is_needed = is_early_pass(message.result)
-            if is_needed or not message.result.pending:
-                break
-            yield Decision(message.result, scope, message.by_judges, message.failure)
-    except (EOFError, BrokenPipeError):
+            worker.stdin.flush()
+            scope = build_scope(changes, context.records.cache)
+            while True:
+                with progress("judging"):
+                    message: _Message = pickle.load(worker.stdout)
+                is_needed = _is_early_pass(message.result)
+                if is_needed or not message.result.pending:
+                    break
+                yield Decision(message.result, scope, message.by_judges, message.failure)
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         # Whatever stopped the worker shows here too, with its cause. The replies that it got are in the cache.
         yield from context.gate.decisions(changes, comparison)
         return
     finally:
         if not is_needed:
-            worker.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                worker.wait(_SECONDS_TO_END)
     context.budget.add(message.usage)
     yield Decision(message.result, scope, message.by_judges, message.failure)
 
@@ -113,19 +128,29 @@ def _leaving_note(records: Records) -> Iterator[list[str]]:
             yield lines
         except Exception as error:
             lines = [f"{failed} failed: {error}"]
-        write(note, "\n".join(" ".join(mask(line).split()) for line in lines).encode("utf-8", "replace"))
+        if note.exists():
+            write(note, "\n".join(" ".join(mask(line).split()) for line in lines).encode("utf-8", "replace"))
 
 
-def _work(job: _Job, context: RunContext) -> None:
+def _work(job: _Job, context: RunContext, is_alone: threading.Event) -> None:
+    records, repo = job.records, job.records.repo
     decided = context.gate.decisions(job.changes, job.comparison)
     for decision in decided:
         message = _Message(decision.result, decision.by_judges, decision.failure, context.budget.usage)
-        if not is_early_pass(decision.result):
+        if not _is_early_pass(decision.result):
             _send(message)
             continue
-        with _leaving_note(job.records) as lines:
+        # The commit may be the last thing that is done in this worktree, or in the whole clone.
+        main_worktree = Repo(repo.main_worktree(), repo.common_dir, repo.common_dir, detached_environment())
+        with _leaving_note(records) as lines:
+            is_alone.set()
             _send(message)
-            lines += _finish(job, context, next(decided))
+            scored = next(decided)
+            if not repo.root.is_dir():
+                records.repo = main_worktree
+                os.chdir(main_worktree.root)
+            if records.folder.is_dir():
+                lines += _finish(job, context, scored)
 
 
 def _send(message: _Message) -> None:
@@ -149,6 +174,19 @@ def _finish(job: _Job, context: RunContext, decision: Decision) -> list[str]:
     return lines
 
 
+def _end_with_the_hook(context: RunContext, is_alone: threading.Event) -> None:
+    os.read(sys.stdin.fileno(), 1)
+    if not is_alone.is_set():
+        _end(context)
+
+
+def _end(context: RunContext) -> NoReturn:
+    if context.model:
+        context.model.close()
+    # Threads that still wait for a slow server must not outlive the deadline.
+    os._exit(0)
+
+
 def _main() -> None:
     # Collecting garbage would add a fifth to the time that openai takes to load, and a worker does not live long.
     gc.disable()
@@ -156,10 +194,14 @@ def _main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     job: _Job = pickle.load(sys.stdin.buffer)
     os.chdir(job.records.repo.root)
+    with suppress(OSError):
+        job.records.cache.folder.mkdir(parents=True, exist_ok=True)
+    job.records.cache = _ExistingCache(*job.records.cache)
+    is_alone = threading.Event()
     with resume_run(job.records, job.setup) as context:
-        _work(job, context)
-    # Threads that still wait for a slow server must not outlive the deadline.
-    os._exit(0)
+        threading.Thread(target=_end_with_the_hook, args=(context, is_alone), daemon=True).start()
+        _work(job, context, is_alone)
+        _end(context)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ from boyscout.values import BoyscoutError
 AGENTS = tuple(protocols.AGENTS)
 # Cursor must go on calling the hook once more than the hook sends it back.
 _CURSOR_LOOP_LIMIT = protocols.ROUNDS + 1
+_STRING_OR_COMMENT = r'"(?:\\.|[^"\\])*"|(//[^\r\n]*|/\*[\s\S]*?\*/)'
 
 Settings = dict[str, Any]
 
@@ -33,7 +34,7 @@ def install(repo: Repo, name: str) -> list[str]:
     program = _program()
     command = shell.line([*program, "agent-hook", name])
     if not _add_to_file(file, agent, command):
-        return [f"boyscout: already in {agent.hooks_file}"]
+        return [f"boyscout: already in {agent.hooks_file}", *_missing_programs(file, command)]
     lines = [f"boyscout: added to {agent.hooks_file}. From its next session, {agent.title} is judged when it stops."]
     if program != ["boyscout"]:
         lines.append("Its path works only on this machine. For a team, shorten it to `boyscout`, on everyone's PATH.")
@@ -61,21 +62,46 @@ def _program() -> list[str]:
     return [Path(sys.executable).as_posix(), "-m", "boyscout"]
 
 
+def _missing_programs(file: Path, command: str) -> list[str]:
+    """The hooks may have been set up on another machine, or from an environment that is gone."""
+    programs = set(re.findall(r'"([^"\s\']*boyscout) agent-hook\b', file.read_text("utf-8")))
+    missing = sorted(program for program in programs if not shutil.which(program))
+    return [f"Its hooks run {program}, which is not found here. This command works: {command}" for program in missing]
+
+
 def _add_to_file(file: Path, agent: protocols.Agent, command: str) -> bool:
     held = file.read_bytes() if file.exists() else b""
     try:
-        text = held.decode("utf-8-sig")
-        settings = json.loads(text.strip() or "{}")
-        if not _add_hooks(settings, agent, command):
+        text = _with_hooks(held.decode("utf-8-sig"), agent, command)
+        if text is None:
             return False
+        data = text.encode()
     except (ValueError, TypeError, AttributeError) as error:
         needed: Settings = {}
         _add_hooks(needed, agent, command)
         advice = f"It is not plain JSON of the usual form. Add this to it yourself:\n{json.dumps(needed, indent=2)}"
         raise BoyscoutError(f"cannot edit {agent.hooks_file}. {advice}") from error
     mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else None
-    replace(file, _in_the_style_of(text, settings).encode(), mode)
+    replace(file, data, mode)
     return True
+
+
+def _with_hooks(text: str, agent: protocols.Agent, command: str) -> str | None:
+    """None if the text has the hooks already. Raises ValueError if adding them would lose a comment."""
+    plain = text
+    if agent.takes_comments:
+        plain = re.sub(_STRING_OR_COMMENT, lambda found: " " * len(found[0]) if found[1] else found[0], text)
+    settings = json.loads(plain.strip() or "{}")
+    earlier_keys = list(settings)
+    if not _add_hooks(settings, agent, command):
+        return None
+    if plain == text:
+        return _in_the_style_of(text, settings)
+    if "hooks" in earlier_keys:
+        raise ValueError("the hooks may have comments among them")
+    member = _in_the_style_of(text, {"hooks": settings["hooks"]}).strip()[1:-1].rstrip()
+    inside = plain.index("{") + 1
+    return text[:inside] + member + ("," if earlier_keys else "") + text[inside:]
 
 
 def _add_hooks(settings: Settings, agent: protocols.Agent, command: str) -> bool:
@@ -101,6 +127,6 @@ def _entry(agent: protocols.Agent, event: str, command: str) -> Settings:
 
 def _in_the_style_of(text: str, settings: Settings) -> str:
     """Keeps the file's indentation and line endings, so that its diff shows only the new hooks."""
-    indented = re.search(r"(?m)^[ \t]+", text)
+    indented = re.search(r'(?m)^[ \t]+(?=")', text)
     written = json.dumps(settings, indent=indented[0] if indented else 2, ensure_ascii=False) + "\n"
     return written.replace("\n", "\r\n") if "\r\n" in text else written
