@@ -31,6 +31,13 @@ def test_every_entry_of_the_journal_is_told(veteran):
     assert veteran.boyscout("check", "--all-files", "--format", "html").returncode == 0
 
 
+def test_an_entry_with_only_the_common_fields_opens(veteran):
+    entry = {"run": "bare", "who": "", "kind": "check", "verdict": "pass", "reason": ""}
+    Journal(veteran.root / ".git/boyscout/journal.jsonl").append(entry)
+    assert "6 runs" in veteran.boyscout("log").stdout
+    assert veteran.boyscout("check", "--all-files", "--format", "html").returncode == 0
+
+
 def test_a_stored_override_still_holds(veteran):
     veteran.stage({"shop.py": SLOPPY})
     assert veteran.check()["verdict"] == "pass"

@@ -83,7 +83,8 @@ def _runs(records: Records) -> list[Run]:
     runs: deque[Run] = deque(maxlen=_RUNS_CHARTED)
     for entry in records.journal.entries():
         if entry["kind"] == "check":
-            runs.append(Run(entry["when"], entry["verdict"], entry["mean"], entry["usage"]["usd"]))
+            usd = entry.get("usage", {}).get("usd")
+            runs.append(Run(entry["when"], entry["verdict"], entry.get("mean"), usd))
     return list(runs)
 
 
