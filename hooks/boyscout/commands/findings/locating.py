@@ -1,14 +1,15 @@
-"""Finds a finding's code in a version of its file, and tells whether two findings are about one bug."""
+"""Finds a finding's code in the versions of its file, and tells whether two findings are about one bug."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from boyscout.changes.load import ChangeSet
+from boyscout.changes.load import MAX_FILE_BYTES, ChangeSet
 from boyscout.changes.scope import build_scope
+from boyscout.git import fields
 from boyscout.judges.builtin import BuiltinJudge
 from boyscout.records import Records
 from boyscout.records.findings import Entry
@@ -25,6 +26,8 @@ _COMMENT_STARTS = ("#", "//", "/*")
 _OPEN_ENDED = re.compile(r"(?:[(\[,\\+*/=.-]|&&|\|\||\band|\bor)$")
 _CONTINUING = re.compile(r"[)\].+?:*/-]|&&|\|\||and\b|or\b")
 _LONGEST_STATEMENT = 8
+_MOST_FILES_SEARCHED = 50
+_MOST_COMMITS_SEARCHED = 20
 _STEM_LENGTH = 5
 _SHARED_WORDS = 0.5
 
@@ -134,6 +137,87 @@ class FileVersion:
         for review in BuiltinJudge(Rubrics(), cache, repo).score(build_scope(changes, cache)):
             findings += review.after.findings
         return findings
+
+
+class Clone:
+    """The working files, commits and branches in which a finding's code may stand. Each is read once."""
+
+    def __init__(self, records: Records) -> None:
+        self._records, self._repo = records, records.repo
+        self.working_file = cache(self._read_working_file)
+        self.committed_file = cache(self._read_committed_file)
+        self._fork = cache(self._find_fork)
+
+    def _read_working_file(self, path: str) -> FileVersion | None:
+        file = self._repo.root / path
+        if not file.is_file() or file.is_symlink() or file.stat().st_size > MAX_FILE_BYTES:
+            return None
+        return FileVersion(Source(path, file.read_bytes()), self._records)
+
+    def _read_committed_file(self, commit: str | None, path: str) -> FileVersion | None:
+        if not commit or "\n" in path:
+            return None
+        name = f"{commit}:{path}"
+        data = self._repo.blobs([name]).get(name)
+        return None if data is None else FileVersion(Source(path, data), self._records)
+
+    def was_at(self, commit: str | None, entry: Entry) -> bool:
+        version = self.committed_file(commit, entry.finding.path)
+        return bool(version and version.find(entry))
+
+    def stood_at(self, commit: str | None, finding: Finding) -> bool:
+        version = self.committed_file(commit, finding.path)
+        if not version:
+            return False
+        return any(version.function_at(span.start) == finding.unit for span in version.occurrences(finding.quote))
+
+    def commits_to(self, path: str, since: str | None = None) -> list[str]:
+        """Return the latest commits that changed a file."""
+        if not self.head:
+            return []
+        span = f"{since}..{self.head}" if since else self.head
+        limit = f"--max-count={_MOST_COMMITS_SEARCHED}"
+        return self._repo.line("rev-list", limit, span, "--", f":(literal){path}").split()
+
+    def is_only_on(self, branch: str, entry: Entry) -> bool:
+        """Whether another branch brought the code after it parted from this one."""
+        return branch != self.branch and not self.was_at(self._fork(branch), entry)
+
+    def is_unmerged(self, branch: str) -> bool:
+        if branch == self.branch or branch not in self.branches:
+            return False
+        return self._fork(branch) != self.branches[branch]
+
+    def _find_fork(self, branch: str) -> str | None:
+        return self.head and self._repo.merge_base(self.head, self.branches[branch])
+
+    def files_to_search(self, entry: Entry) -> list[str]:
+        words = re.findall(r"\w+", entry.finding.quote.replace(MASK, " "))
+        if not words:
+            return []
+        name = entry.finding.unit.rpartition(".")[2]
+        patterns = ["-e", max(words, key=len), *(["-e", name] if name.isidentifier() else [])]
+        found = self._repo.run("grep", "-lzIF", "--no-color", "--untracked", "--all-match", *patterns, ok=(0, 1))
+        return fields(found)[:_MOST_FILES_SEARCHED]
+
+    @cached_property
+    def head(self) -> str | None:
+        return self._repo.commit("HEAD")
+
+    @cached_property
+    def branch(self) -> str:
+        return self._repo.line("branch", "--show-current")
+
+    @cached_property
+    def branches(self) -> dict[str, str]:
+        """The commit at the tip of each local branch."""
+        listing = self._repo.line("for-each-ref", "--format=%(refname:lstrip=2)%0a%(objectname)", "refs/heads")
+        words = listing.split("\n")
+        return dict(zip(words[::2], words[1::2], strict=False))
+
+    @cached_property
+    def sparse_paths(self) -> set[str]:
+        return {row[2:] for row in fields(self._repo.run("ls-files", "-t", "-z")) if row.startswith("S ")}
 
 
 def are_worded_alike(one: str, other: str) -> bool:

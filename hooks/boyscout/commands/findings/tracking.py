@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-import re
 import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 
-from boyscout.changes.load import MAX_FILE_BYTES
 from boyscout.changes.selection import SHORT_ID
-from boyscout.commands.findings.locating import FileVersion, Span, are_worded_alike
+from boyscout.commands.findings.locating import Clone, FileVersion, Span, are_worded_alike
 from boyscout.config import under_runner
-from boyscout.git import fields
 from boyscout.records import Records
 from boyscout.records.findings import Entry, FindingsFile, Stamp
-from boyscout.redact import MASK, mask
+from boyscout.redact import mask
 from boyscout.syntax.secrets import masked_quote
 from boyscout.values import Finding, Result, Source, digest
 
 _MOST_QUOTED_LINES = 20
-_MOST_FILES_SEARCHED = 50
-_MOST_COMMITS_SEARCHED = 20
 
 
 class Tracker:
@@ -32,9 +27,7 @@ class Tracker:
         self._records, self._repo = records, records.repo
         self._result = result
         self._reads_working_files = reads_working_files
-        self._working_file = cache(self._read_working_file)
-        self._committed_file = cache(self._read_committed_file)
-        self._fork = cache(self._find_fork)
+        self._clone = Clone(records)
         self._judged = {path: FileVersion(source, records) for path, source in result.sources.items()}
         self.lines: dict[Entry, int] = {}
         """Where each entry's bug stands in the working files; 0 if it is not there."""
@@ -59,15 +52,15 @@ class Tracker:
 
     def sources(self) -> dict[str, Source]:
         """Return the working files that the entries are about."""
-        versions = [self._working_file(entry.finding.path) for entry in self.lines]
+        versions = [self._clone.working_file(entry.finding.path) for entry in self.lines]
         return {version.source.path: version.source for version in versions if version}
 
     def _branch_of(self, finding: Finding) -> str:
         """A range or a push may be of a branch that is not checked out. Its name is then looked up later."""
         if not self._reads_working_files:
-            return self._branch
-        version = self._working_file(finding.path)
-        return self._branch if version and finding.quote.strip() in version.source.text else ""
+            return self._clone.branch
+        version = self._clone.working_file(finding.path)
+        return self._clone.branch if version and finding.quote.strip() in version.source.text else ""
 
     def _follow_code(self, file: FindingsFile) -> list[Entry]:
         self._locate(file.entries)
@@ -85,7 +78,7 @@ class Tracker:
         for entry in entries:
             by_path[entry.finding.path].append(entry)
         for path, own in by_path.items():
-            version = self._working_file(path)
+            version = self._clone.working_file(path)
             if not version:
                 self.lines.update(dict.fromkeys(own, 0))
                 continue
@@ -104,15 +97,15 @@ class Tracker:
         span = version.find(entry)
         if not span:
             return 0
-        for commit in self._commits_to(entry.finding.path):
-            earlier = self._committed_file(commit, entry.finding.path)
+        for commit in self._clone.commits_to(entry.finding.path):
+            earlier = self._clone.committed_file(commit, entry.finding.path)
             if earlier and earlier.line_of_bug(entry):
                 return 0
         return span.start
 
     def _is_requoted(self, entry: Entry) -> bool:
         """Some of an entry's quoted lines may change, while the judge still sees the bug on the first."""
-        version = self._working_file(entry.finding.path)
+        version = self._clone.working_file(entry.finding.path)
         for finding in self._result.findings:
             if finding.id == entry.id and version and _holds(version, finding):
                 entry.move(self._masked(finding), finding.id)
@@ -122,18 +115,18 @@ class Tracker:
 
     def _note_standing(self, entry: Entry) -> list[Entry]:
         """Return the entry if this opens it again."""
-        is_back = bool(entry.closed) and not entry.was_set_aside and not self._is_unmerged(entry.branch)
+        is_back = bool(entry.closed) and not entry.was_set_aside and not self._clone.is_unmerged(entry.branch)
         if entry.closed:
             # Code that only another branch has removed never left this one.
             entry.reopen(self._now, keep_dismissal=not is_back)
-        if self._branch and entry.branch not in ("", self._branch):
-            entry.set_branch(self._branch)
+        if self._clone.branch and entry.branch not in ("", self._clone.branch):
+            entry.set_branch(self._clone.branch)
         return [entry] if is_back else []
 
     def _note_missing(self, entry: Entry) -> None:
         moved = self._new_place(entry)
         if not moved:
-            entry.close(self._now, self._branch, entry.is_ticked and self._is_set_aside(entry))
+            entry.close(self._now, self._clone.branch, entry.is_ticked and self._is_set_aside(entry))
             return
         entry.move(self._masked(moved), moved.id)
         self.lines[entry] = moved.line
@@ -143,44 +136,32 @@ class Tracker:
         if not entry.found:
             return False
         # A stash keeps untracked files in its third parent.
-        is_stashed = self._was_at("refs/stash", entry) or self._was_at("refs/stash^3", entry)
+        is_stashed = self._clone.was_at("refs/stash", entry) or self._clone.was_at("refs/stash^3", entry)
         if not is_stashed and not under_runner():
             return False
         since = entry.found.commit and self._repo.commit(entry.found.commit)
-        commits = self._commits_to(entry.finding.path, since)
-        return not any(self._was_at(commit, entry) for commit in (since, *commits))
-
-    def _commits_to(self, path: str, since: str | None = None) -> list[str]:
-        """Return the latest commits that changed a file."""
-        if not self._head:
-            return []
-        span = f"{since}..{self._head}" if since else self._head
-        limit = f"--max-count={_MOST_COMMITS_SEARCHED}"
-        return self._repo.line("rev-list", limit, span, "--", f":(literal){path}").split()
+        commits = self._clone.commits_to(entry.finding.path, since)
+        return not any(self._clone.was_at(commit, entry) for commit in (since, *commits))
 
     def _is_out_of_sight(self, entry: Entry) -> bool:
         """Whether its code is missing only because this checkout is sparse, or is of a branch that never had it."""
         path = entry.finding.path
-        if not self._working_file(path) and path in self._sparse_paths:
+        if not self._clone.working_file(path) and path in self._clone.sparse_paths:
             return True
-        if entry.branch in self._branches:
-            return self._is_only_on(entry.branch, entry)
-        for branch, tip in self._branches.items():
-            if self._was_at(tip, entry) and self._is_only_on(branch, entry):
+        if entry.branch in self._clone.branches:
+            return self._clone.is_only_on(entry.branch, entry)
+        for branch, tip in self._clone.branches.items():
+            if self._clone.was_at(tip, entry) and self._clone.is_only_on(branch, entry):
                 entry.set_branch(branch)
                 return True
         return False
-
-    def _is_only_on(self, branch: str, entry: Entry) -> bool:
-        """Whether another branch brought the code after it parted from this one."""
-        return branch != self._branch and not self._was_at(self._fork(branch), entry)
 
     def _new_place(self, entry: Entry) -> Finding | None:
         """Look for the same code in a function or file that has been renamed, or where the judge now reports it."""
         old = entry.finding
         taken = {(each.finding.path, line) for each, line in self.lines.items()}
-        for path in (old.path, *self._files_to_search(entry)):
-            version = self._working_file(path)
+        for path in (old.path, *self._clone.files_to_search(entry)):
+            version = self._clone.working_file(path)
             if not version:
                 continue
             for span in version.occurrences(old.quote):
@@ -200,17 +181,8 @@ class Tracker:
         if not is_renamed:
             return False
         # The same line may have stood there all along, in code that is right.
-        since = entry.found.commit if entry.found else self._head
-        return not self._stood_at(since, self._masked(place))
-
-    def _files_to_search(self, entry: Entry) -> list[str]:
-        words = re.findall(r"\w+", entry.finding.quote.replace(MASK, " "))
-        if not words:
-            return []
-        name = entry.finding.unit.rpartition(".")[2]
-        patterns = ["-e", max(words, key=len), *(["-e", name] if name.isidentifier() else [])]
-        found = self._repo.run("grep", "-lzIF", "--no-color", "--untracked", "--all-match", *patterns, ok=(0, 1))
-        return fields(found)[:_MOST_FILES_SEARCHED]
+        since = entry.found.commit if entry.found else self._clone.head
+        return not self._clone.stood_at(since, self._masked(place))
 
     def _entry_about(self, finding: Finding, entries: Sequence[Entry]) -> Entry | None:
         version = self._judged_file(finding)
@@ -239,7 +211,9 @@ class Tracker:
             return are_together and (are_alike or has_other_judge)
         if are_together or not are_alike:
             return are_together
-        is_added_later = self._was_at(self._head, entry) and not self._stood_at(self._head, self._masked(finding))
+        is_added_later = self._clone.was_at(self._clone.head, entry) and not self._clone.stood_at(
+            self._clone.head, self._masked(finding)
+        )
         return not is_added_later
 
     def _masked(self, finding: Finding) -> Finding:
@@ -253,62 +227,12 @@ class Tracker:
     def _judged_file(self, finding: Finding) -> FileVersion | None:
         version = self._judged.get(finding.path)
         if not _holds(version, finding) and self._reads_working_files:
-            version = self._working_file(finding.path)
+            version = self._clone.working_file(finding.path)
         return version if _holds(version, finding) else None
-
-    def _read_working_file(self, path: str) -> FileVersion | None:
-        file = self._repo.root / path
-        if not file.is_file() or file.is_symlink() or file.stat().st_size > MAX_FILE_BYTES:
-            return None
-        return FileVersion(Source(path, file.read_bytes()), self._records)
-
-    def _read_committed_file(self, commit: str | None, path: str) -> FileVersion | None:
-        if not commit or "\n" in path:
-            return None
-        name = f"{commit}:{path}"
-        data = self._repo.blobs([name]).get(name)
-        return None if data is None else FileVersion(Source(path, data), self._records)
-
-    def _was_at(self, commit: str | None, entry: Entry) -> bool:
-        version = self._committed_file(commit, entry.finding.path)
-        return bool(version and version.find(entry))
-
-    def _stood_at(self, commit: str | None, finding: Finding) -> bool:
-        version = self._committed_file(commit, finding.path)
-        if not version:
-            return False
-        return any(version.function_at(span.start) == finding.unit for span in version.occurrences(finding.quote))
-
-    def _is_unmerged(self, branch: str) -> bool:
-        if branch == self._branch or branch not in self._branches:
-            return False
-        return self._fork(branch) != self._branches[branch]
-
-    def _find_fork(self, branch: str) -> str | None:
-        return self._head and self._repo.merge_base(self._head, self._branches[branch])
-
-    @cached_property
-    def _head(self) -> str | None:
-        return self._repo.commit("HEAD")
 
     @cached_property
     def _now(self) -> Stamp:
-        return Stamp(time.strftime("%Y-%m-%d"), self._head and self._head[:SHORT_ID])
-
-    @cached_property
-    def _branch(self) -> str:
-        return self._repo.line("branch", "--show-current")
-
-    @cached_property
-    def _branches(self) -> dict[str, str]:
-        """The commit at the tip of each local branch."""
-        listing = self._repo.line("for-each-ref", "--format=%(refname:lstrip=2)%0a%(objectname)", "refs/heads")
-        words = listing.split("\n")
-        return dict(zip(words[::2], words[1::2], strict=False))
-
-    @cached_property
-    def _sparse_paths(self) -> set[str]:
-        return {row[2:] for row in fields(self._repo.run("ls-files", "-t", "-z")) if row.startswith("S ")}
+        return Stamp(time.strftime("%Y-%m-%d"), self._clone.head and self._clone.head[:SHORT_ID])
 
 
 def _span_of(finding: Finding) -> Span:
