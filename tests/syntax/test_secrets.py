@@ -193,4 +193,4 @@ def test_no_secret_leaves_by_any_way(shop, model):
 def test_follows_a_secret_through_a_row_of_plainly_named_variables():
     code = 'a = "opensesame"\nb = a\nc = b\nd = c\ne = d\nClient(password=e)\n'
 
-    assert masked_text(source("py", code)) == code.replace("opensesame", MASK)
+    assert masked_text(Source("a.py", code.encode())) == code.replace("opensesame", MASK)
