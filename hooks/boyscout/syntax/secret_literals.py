@@ -35,6 +35,11 @@ _LOOKUPS = (
 _TEXT_OPERATIONS = r"[lr]?(?:split|strip|partition)|replace|(?:starts|ends)_?with"
 _COMPARING_CALLS = r"(?:^|_)(?:equals?|eq|compare|strn?cmp|strn?cpy|called_(?:once_)?with)(?:_|$)"
 _CALLS_THAT_TAKE_SECRETS = f"(?:^|_)(?:{'|'.join(CALLS_THAT_TAKE_SECRETS)})(?:_|$)"
+_TAKES_A_SECRET_SECOND = (
+    r"(?:^|_)(?:login|log_in|sign_in|authenticate|(?:basic|digest)_auth|credentials?(?:_basic)?"
+    r"|jwt_(?:sign|verify|encode|decode))$"
+)
+_CONSTRUCTS = r"(\w+)(?:\.|::)(?:new|from|of)$"
 _QUOTED = (
     rb"""(?s)(?:\w{0,2}R"\w*\(|[\w@$]{0,3}\#*(?:"{3}|'{3}|["'`])|%[qQ]?\W)(.*?)(?:\)\w*"|"{3}|'{3}|\W)\#*(?:u8|s)?"""
 )
@@ -228,7 +233,8 @@ class _Search:
             return [*((part, _NOWHERE) for part in parts[:-1]), (parts[-1], sink)]
         if self._is_collection(node) or node.type in _FLAT_LISTS:
             is_pair = len(parts) == 2 and self._is_collection(node) and self._is_collection(node.parent)
-            return self._sequence(node, sink, Suspicion.PASSWORD if is_pair else Suspicion.RELATED)
+            flows = self._sequence(node, sink, Suspicion.PASSWORD if is_pair else Suspicion.RELATED)
+            return _with_secret_second(flows) if len(flows) == 2 and sink.name == "auth" else flows
         if arguments := self._arguments_of(parts):
             return self._call(node, arguments, sink)
         if flows := self._binding(node, sink):
@@ -333,16 +339,25 @@ class _Search:
             operands = [*_receivers(before), *arguments.named_children]
             compared = max((self._compared(operand) for operand in operands), default=_NOWHERE)
             return [(part, compared) for part in (*before, *arguments.named_children, *after)]
-        flows = self._passed(callee, arguments, max(sink, self._subject(node, arguments)))
+        spelt = self._spelt_callee(node, arguments)
+        flows = self._passed(callee, arguments, max(sink, self._subject(spelt, arguments)))
+        if re.search(_TAKES_A_SECRET_SECOND, words_of(spelt)):
+            flows = _with_secret_second(flows)
         # What a trailing block gives is a default or a definition, as in `fetch("PASSWORD") { "x" }`.
         key = self._key(arguments.named_children[0]) if arguments.named_child_count else _NOWHERE
         flows += [(part, max(sink, key)) for part in after]
         return flows + [(part, sink if self._may_hold_literal(part) else _NOWHERE) for part in before]
 
-    def _subject(self, call: Node, arguments: Node) -> Sink:
-        """Any argument may be the secret of a call that mentions one, as in `hmac.new("x")`."""
+    def _spelt_callee(self, call: Node, arguments: Node) -> str:
         start = max(call.start_byte, arguments.start_byte - _LONGEST_NAME)
-        callee = self.data[start : arguments.start_byte].decode(errors="replace")
+        return self.data[start : arguments.start_byte].decode(errors="replace")
+
+    def _subject(self, callee: str, arguments: Node) -> Sink:
+        """Any argument may be the secret of a call that mentions one, as in `hmac.new("x")`."""
+        if made := re.search(_CONSTRUCTS, callee):
+            suspicion = suspicion_of(made[1])
+            if suspicion == Suspicion.PASSWORD:
+                return Sink(suspicion, made[1])
         if re.search(_CALLS_THAT_TAKE_SECRETS, words_of(callee)) or suspicion_of(callee) > Suspicion.KEY:
             return Sink(Suspicion.RELATED, callee)
         keys = (self._key(argument) for argument in arguments.named_children)
@@ -428,6 +443,13 @@ class _Search:
 
     def _says_nothing(self, node: Node) -> bool:
         return self.syntax.role(node) in ("arguments", "comment") or node.type in _TYPE_ARGUMENTS
+
+
+def _with_secret_second(flows: list[Flow]) -> list[Flow]:
+    """What follows a user's name is their password, as in `login(user, "x")` and `auth=(user, "x")`."""
+    if len(flows) > 1:
+        flows[1] = (flows[1][0], max(flows[1][1], Sink(Suspicion.PASSWORD, "password")))
+    return flows
 
 
 def _is_neutral(name: str) -> bool:
