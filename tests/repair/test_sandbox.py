@@ -39,7 +39,7 @@ def copy_of(project, **options):
 def output_of(project, command, **options):
     with copy_of(project, **options) as scratch:
         env = environments.of_project(scratch.real, ["shop.py"])
-        env = environments.in_copy(env, project.root, scratch.root, ["shop.py"])
+        env = environments.in_copy(env, scratch.real, scratch.root, ["shop.py"])
         finished = processes.run(command, scratch.root, env, 60)
         assert finished.code == 0, finished.output
         assert scratch.changes() == {}
@@ -47,7 +47,11 @@ def output_of(project, command, **options):
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and not path.is_symlink()}
+    return {
+        path: path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and not path.is_symlink() and ".git" not in path.parts
+    }
 
 
 def create_environment(folder):
@@ -110,6 +114,47 @@ def test_dependencies_cannot_be_written_through(project, isolation, filler, tmp_
         cat a/index.js; rm -r a; git -C .. checkout -q packages"""
     assert output_of(project, command) == ["a", "staged", "staged", "x"]
     assert contents(tmp_path) == before
+
+
+def test_a_package_that_writes_beside_its_code_leaves_the_real_one_as_it_was(project, isolation):
+    project.commit({".gitignore": "venv\n"})
+    real = create_environment(project.root / "venv")
+    before = contents(real)
+    for _ in range(2):
+        assert output_of(project, """python -c 'import library; open(library.__file__, "w")' """) == ["imported"]
+    assert contents(real) == before
+
+
+@pytest.fixture
+def modules(project, monkeypatch):
+    """A large `node_modules`, on a system without mounts."""
+    monkeypatch.setattr(overlays, "are_available", lambda: False)
+    monkeypatch.setattr(ignored_files, "_LARGE_FILES", 0)
+    project.commit({".gitignore": "node_modules\n"})
+    project.write({f"node_modules/{name}/file": f"{name}\n" for name in "abcdef"})
+    return project.root / "node_modules"
+
+
+def test_a_large_folder_is_copied_once_and_then_follows_the_real_one(project, modules):
+    (modules / "link").symlink_to(modules / "a")
+    damage = "echo B > b/file; mkdir -p new/new; chmod 0 new; rm -r c; ln -s e c; rm d/file; mkdir d/file"
+    output_of(project, f"cd node_modules; {damage}")
+    (kept,) = project.root.glob(".git/boyscout/copies/*/*/a/file")
+    untouched = kept.stat().st_ctime_ns
+    installed = (modules / "e/file").stat()
+    (modules / "e/file").write_text("E\n")
+    os.utime(modules / "e/file", ns=(installed.st_atime_ns, installed.st_mtime_ns))
+    shutil.rmtree(modules / "f")
+    assert output_of(project, "cd node_modules; ls; cat */file") == [*"abcde", "link", *"abcdEa"]
+    assert kept.stat().st_ctime_ns == untouched
+
+
+def test_the_real_folder_is_never_taken_for_the_copy_to_keep(project, modules):
+    project.write({"web/node_modules/a/file": "a", "web/node_modules/b/file": "b"})
+    with copy_of(project) as scratch:
+        shutil.rmtree(scratch.root / "web")
+        (scratch.root / "web").symlink_to(project.root / "web")
+    assert (project.root / "web/node_modules/a/file").exists()
 
 
 def test_a_clean_build_can_remove_large_output(project, isolation, monkeypatch):

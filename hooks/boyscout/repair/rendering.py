@@ -58,7 +58,7 @@ class ScratchRenderer:
         folder = scratch.root.with_name(f"{scratch.root.name}.shots")
         folder.mkdir()
         env = environments.without_model_keys(environments.of_project(scratch.real, self._paths))
-        env = environments.in_copy(env, scratch.real.root, scratch.root, self._paths)
+        env = environments.in_copy(env, scratch.real, scratch.root, self._paths)
         command, seconds = self._context.settings.render_command or "", self._context.budget.remaining()
         finished = processes.run(command, scratch.root, {**env, "BOYSCOUT_SHOTS": str(folder)}, seconds)
         if finished.code is None:

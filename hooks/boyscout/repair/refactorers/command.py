@@ -42,9 +42,7 @@ class CommandRefactorer:
         self._copy.show(task.files)
         rounds = {"BOYSCOUT_ROUND": str(task.number), "BOYSCOUT_SESSION": self._session}
         repo, paths = self._snapshot.repo, [excerpt.path for excerpt in task.view]
-        env = environments.in_copy(
-            {**environments.of_project(repo, paths), **rounds}, repo.root, self._copy.root, paths
-        )
+        env = environments.in_copy({**environments.of_project(repo, paths), **rounds}, repo, self._copy.root, paths)
         checklist = mask(render("prompts/command.md", task=task))
         finished = processes.run(self._line, self._copy.root, env, self._budget.remaining(), checklist)
         if finished.code is None:

@@ -55,15 +55,16 @@ def without_model_keys(env: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in env.items() if name not in hidden and not any(key in value for key in keys)}
 
 
-def in_copy(env: Mapping[str, str], real: Path, copy: Path, sources: Iterable[str]) -> dict[str, str]:
+def in_copy(env: Mapping[str, str], repo: Repo, copy: Path, sources: Iterable[str]) -> dict[str, str]:
     """Leads tools to the copy, where their settings would lead them back to the real tree or environment."""
+    real = repo.root
     # An editable install points at the real tree; whatever is on PYTHONPATH comes before it.
     given = [Path(entry) for entry in env.get("PYTHONPATH", "").split(os.pathsep) if entry]
     twins = [copy / folder.relative_to(real) for folder in (*given, *_editable(env)) if folder.is_relative_to(real)]
     leading = [folder for folder in (*twins, *_import_roots(copy, sources), copy) if folder.is_dir()]
     # cargo would take planted probes in a shared target folder for a fresh build of the real code.
     return {
-        **_with_lent_python(env, real, copy),
+        **_with_lent_python(env, repo, copy),
         "PYTHONPATH": os.pathsep.join(map(str, dict.fromkeys([*leading, *given]))),
         **dict.fromkeys(("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), str(copy.with_name(f"{copy.name}.target"))),
         # pnpm would see that the project has moved, and install everything again.
@@ -71,9 +72,9 @@ def in_copy(env: Mapping[str, str], real: Path, copy: Path, sources: Iterable[st
     }
 
 
-def _with_lent_python(env: Mapping[str, str], real: Path, copy: Path) -> dict[str, str]:
+def _with_lent_python(env: Mapping[str, str], repo: Repo, copy: Path) -> dict[str, str]:
     lent = dict(env)
-    virtualenv = _lend_python(env, real, copy)
+    virtualenv = _lend_python(env, repo, copy)
     if virtualenvs.is_virtualenv(virtualenv):
         _activate(lent, virtualenv.resolve())
     names_uv_environment = os.path.isabs(env.get("UV_PROJECT_ENVIRONMENT", ""))
@@ -86,19 +87,19 @@ def _with_lent_python(env: Mapping[str, str], real: Path, copy: Path) -> dict[st
     return lent
 
 
-def _lend_python(env: Mapping[str, str], real: Path, copy: Path) -> Path:
+def _lend_python(env: Mapping[str, str], repo: Repo, copy: Path) -> Path:
     """The path that stands for the project's Python environment."""
     beside = copy.with_name(f"{copy.name}.venv")
     if "VIRTUAL_ENV" not in env:
         if not beside.exists():
             virtualenvs.lend_global(beside, copy, env)
         return beside
-    virtualenv = Path(env["VIRTUAL_ENV"])
+    virtualenv, real = Path(env["VIRTUAL_ENV"]), repo.root
     if virtualenv.is_relative_to(real) and virtualenvs.is_virtualenv(copy / virtualenv.relative_to(real)):
         return copy / virtualenv.relative_to(real)
     target = beside / digest(str(virtualenv))[:8]
     if not os.path.lexists(target):
-        virtualenvs.lend(virtualenv, target, copy, env)
+        virtualenvs.lend(repo, copy, virtualenv, target, env)
     return target
 
 

@@ -67,7 +67,7 @@ def _run(scratch: Scratch, config: str, files: Files, deadline: float) -> dict[s
     config_file = scratch.root.with_name(f"{scratch.root.name}.formatters.yaml")
     config_file.write_text(config, encoding="utf-8")
     env = environments.without_model_keys(environments.of_project(scratch.real, files))
-    env = environments.in_copy(env, scratch.real.root, scratch.root, files)
+    env = environments.in_copy(env, scratch.real, scratch.root, files)
     if store := os.environ.get("PRE_COMMIT_HOME"):
         env["PRE_COMMIT_HOME"] = store
     # With -I, a module of the project cannot stand in for one of pre-commit's.

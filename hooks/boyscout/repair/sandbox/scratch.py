@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from boyscout.git import FILE_MODES, SUBMODULE_MODE, Repo, fields, git, neutral_environment
 from boyscout.llm.budget import Budget
-from boyscout.repair.sandbox import ignored_files, overlays, virtualenvs
+from boyscout.repair.sandbox import copies, ignored_files, overlays, virtualenvs
 from boyscout.repair.task import Files, Rejected
 
 _NO_SUCH_SETTING = 5
@@ -36,7 +36,7 @@ class Scratch:
         self.root = root
         self.real = snapshot.repo
         self._added: set[str] = set()
-        self._export(snapshot, ignored_files.Copier(self.real.root, root, budget))
+        self._export(snapshot, ignored_files.copier(self.real, root, budget))
         # Kept outside the copy, so that nothing a command does with git in there can mislead it.
         store = root.parent / f"{root.name}.git"
         env = {**neutral_environment(), "GIT_DIR": str(store), "GIT_WORK_TREE": str(root)}
@@ -82,7 +82,7 @@ class Scratch:
         blobs = self._repo.blobs(entry.blob for entry in edited)
         return {entry.path: blobs.get(entry.blob, b"") for entry in edited}
 
-    def _export(self, snapshot: Snapshot, copier: ignored_files.Copier) -> None:
+    def _export(self, snapshot: Snapshot, copier: copies.Copier) -> None:
         repo = snapshot.repo
         self.root.mkdir()
         if snapshot.commit:
@@ -151,4 +151,8 @@ def _is_litter(path: str) -> bool:
 def scratch_copy(snapshot: Snapshot, budget: Budget, dependencies_only: bool = False) -> Iterator[Scratch]:
     """`dependencies_only` leaves out ignored files such as `.env`, which a coding agent could send to its model."""
     with tempfile.TemporaryDirectory(prefix="boyscout-", ignore_cleanup_errors=True) as folder:
-        yield Scratch(snapshot, Path(folder).resolve() / (snapshot.repo.root.name or "tree"), budget, dependencies_only)
+        root = Path(folder).resolve() / (snapshot.repo.root.name or "tree")
+        try:
+            yield Scratch(snapshot, root, budget, dependencies_only)
+        finally:
+            copies.keep(root)

@@ -101,7 +101,7 @@ def find(repo: Repo, root: Path, sources: Iterable[str], configured: str | None)
     """The configured command, or that of the nearest project above each source in the tree at `root`."""
     paths = tuple(sources)
     real_env = environments.without_model_keys(environments.of_project(repo, paths))
-    env = environments.in_copy(real_env, repo.root, root, paths)
+    env = environments.in_copy(real_env, repo, root, paths)
     if any(path.endswith(SCRIPTS) for path in paths):
         # Elsewhere, vitest and react-scripts watch for changes and never end.
         env["CI"] = "true"

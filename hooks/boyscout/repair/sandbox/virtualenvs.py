@@ -10,13 +10,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from boyscout import shell
-from boyscout.repair.sandbox import overlays
+from boyscout.git import Repo
+from boyscout.repair.sandbox import copies, overlays
 
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 _USUAL_NAMES = (".venv", "venv", "env")
 # These tools keep the environment outside the project. Each is known by its lock file.
 _PATH_QUERIES = {"poetry.lock": ("poetry", "env", "info", "--path"), "Pipfile.lock": ("pipenv", "--venv")}
 _QUERY_SECONDS = 20
+_MOST_FILES_COPIED = 30_000
+_MOST_BYTES_COPIED = 500 * 1024 * 1024
 # The project's own Python runs this, since the layer must be of its version.
 _CREATE_LAYER = """\
 import sys
@@ -74,41 +77,63 @@ def _output_of(command: Sequence[str], folder: Path, env: Mapping[str, str]) -> 
     return os.fsdecode(output).strip().rpartition("\n")[2]
 
 
-def lend(virtualenv: Path, target: Path, copy: Path, env: Mapping[str, str]) -> None:
+def lend(repo: Repo, copy: Path, virtualenv: Path, target: Path, env: Mapping[str, str]) -> None:
     """Make `target` stand for a real virtual environment in the commands of a copy."""
     target.parent.mkdir(parents=True, exist_ok=True)
     if overlays.can_mount(virtualenv):
         overlays.add(copy, virtualenv, virtualenv)
         target.symlink_to(virtualenv)
-    elif _create_layer(str(virtualenv / SCRIPTS / "python"), target, copy, env):
-        _copy_scripts(virtualenv, target)
-        if not overlays.are_available():
-            overlays.add(copy, virtualenv, target)
+        return
+    libraries = _create_layer(str(virtualenv / SCRIPTS / "python"), target, copy, env)
+    if not libraries:
+        return
+    _copy_scripts(virtualenv, target)
+    if not overlays.are_available():
+        overlays.add(copy, virtualenv, target)
+        libraries = [_copied(repo, copy, library, virtualenv, target) for library in libraries]
+    _import_from(libraries, target)
 
 
 def lend_global(target: Path, copy: Path, env: Mapping[str, str]) -> None:
     """The same for a Python that is in no virtual environment, such as conda's or the system's."""
-    for python in ("python", "python3"):
-        if _create_layer(python, target, copy, env):
-            return
+    libraries = _create_layer("python", target, copy, env) or _create_layer("python3", target, copy, env)
+    _import_from(libraries, target)
 
 
-def _create_layer(python: str, layer: Path, copy: Path, env: Mapping[str, str]) -> bool:
-    """A layer is an empty environment that imports from the real one. Installers change only the layer."""
+def _create_layer(python: str, layer: Path, copy: Path, env: Mapping[str, str]) -> list[Path]:
+    """A layer is an empty environment that takes all installs. Returns the folders of the real one's packages."""
     # It runs in the copy, where pyenv finds the project's version.
     answer = _output_of((python, "-E", "-B", "-c", _CREATE_LAYER, str(layer)), copy, env)
     if not answer:
-        return False
+        return []
     libraries, scripts = json.loads(answer)
-    lines = [f"import site; site.addsitedir({library!a})\n" for library in libraries]
-    for packages in site_packages(layer):
-        # Python reads these files in order of name, and what is installed in the layer must come first.
-        (packages / "~real.pth").write_text("".join(lines), encoding="ascii")
     _write_pip(layer)
     for folder in (*libraries, scripts):
         if os.access(folder, os.W_OK) and overlays.are_available():
             overlays.add(copy, Path(folder), Path(folder))
-    return True
+    return list(dict.fromkeys(Path(library).resolve() for library in libraries))
+
+
+def _copied(repo: Repo, copy: Path, library: Path, virtualenv: Path, layer: Path) -> Path:
+    """Return a copy of a folder of packages, since some write beside their own code, or else the folder itself."""
+    if not library.is_dir() or not library.is_relative_to(virtualenv.resolve()):
+        return library
+    if copies.is_larger(library, _MOST_FILES_COPIED, _MOST_BYTES_COPIED):
+        return library
+    # Packages that are installed as links would be cut off.
+    if any(entry.is_symlink() for entry in copies.walk(library)):
+        return library
+    target = (layer / library.relative_to(virtualenv.resolve())).with_name(f"real-{library.name}").resolve()
+    copies.reuse(repo, copy, library, target)
+    copies.Copier(library, target).copy(".")
+    return target
+
+
+def _import_from(libraries: Sequence[Path], layer: Path) -> None:
+    lines = [f"import site; site.addsitedir({str(library)!a})\n" for library in libraries]
+    for packages in site_packages(layer):
+        # Python reads these files in order of name, and what is installed in the layer must come first.
+        (packages / "~real.pth").write_text("".join(lines), encoding="ascii")
 
 
 def site_packages(virtualenv: Path) -> list[Path]:
