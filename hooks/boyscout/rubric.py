@@ -36,6 +36,8 @@ class RubricFile(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Rubric:
+    """The criteria and limits for some paths."""
+
     subject: str
     """What it judges: "code", "prose" or "ui"."""
     paths: tuple[str, ...]

@@ -41,8 +41,10 @@ class Setup(NamedTuple):
     started: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class RunContext:
+    """What the steps of one run share."""
+
     setup: Setup
     gate: Gate
     records: Records

@@ -80,6 +80,8 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Issue:
+    """Something that lowers a score."""
+
     path: str
     line: int
     criterion: str

@@ -41,8 +41,10 @@ class Decision(NamedTuple):
     """Why the model could not judge, where it was meant to."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Gate:
+    """The judges in force, with the settings and records that bear on their verdict."""
+
     settings: Settings
     rubrics: Rubrics
     records: Records

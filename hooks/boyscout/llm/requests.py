@@ -29,6 +29,8 @@ T = TypeVar("T", bound="BaseModel")
 
 @dataclass(frozen=True)
 class Request(Generic[T]):
+    """One conversation to send, and the form that its reply must have."""
+
     messages: tuple[Message, ...]
     reply: type[T]
     output_tokens: int = 1500

@@ -74,6 +74,8 @@ class Unit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Outline:
+    """One version of a file, and its units in order."""
+
     source: Source
     units: tuple[Unit, ...]
     language: str | None = None

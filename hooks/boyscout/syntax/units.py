@@ -20,7 +20,7 @@ _LAMBDA = "lambda"
 _CALLS = ("call_expression", "call")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Span:
     """The nodes of one unit, and its rows."""
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from boyscout.llm.client import Model
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class ModelJudge:
     """What `scoring`, `comparing` and `recheck` need in order to ask the model."""
 
