@@ -20,6 +20,7 @@ AMBIENT = (
     "AZURE_",
     "SKIP",
     "TF_BUILD",
+    "TEAMCITY_",
 )
 
 

@@ -83,3 +83,10 @@ def test_a_mistake_in_a_rubric_is_named(saved, message):
 
 def test_a_pyproject_with_an_odd_tool_key_has_no_settings():
     assert config.load({"pyproject.toml": b'tool = "boyscout"'}.get) == config.Settings()
+
+
+@pytest.mark.parametrize(("name", "value"), [("CI", "true"), ("TF_BUILD", "True"), ("TEAMCITY_VERSION", "2026.1")])
+def test_a_service_is_known_by_its_own_variable(monkeypatch, name, value):
+    assert not config.in_ci()
+    monkeypatch.setenv(name, value)
+    assert config.in_ci()

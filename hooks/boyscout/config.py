@@ -54,8 +54,9 @@ class Settings(NamedTuple):
 
 
 def in_ci() -> bool:
-    # Azure Pipelines sets TF_BUILD, and not CI.
-    return any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in ("CI", "TF_BUILD"))
+    # Azure Pipelines and TeamCity do not set CI.
+    names = ("CI", "TF_BUILD", "TEAMCITY_VERSION")
+    return any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in names)
 
 
 def under_runner() -> bool:
