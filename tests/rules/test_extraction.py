@@ -37,5 +37,7 @@ def test_a_variable_that_is_added_to_goes_in_and_comes_out(verdict_of):
     assert "takes `rate`, `late` and `order` and returns `late`" in said
 
 
-def test_lines_that_return_are_not_moved(verdict_of):
-    assert "Move lines" not in advice(verdict_of({"a.py": ""}, {"a.py": TALLY.format("return late")}))
+def test_lines_that_return_hand_their_result_back(verdict_of):
+    said = advice(verdict_of({"a.py": ""}, {"a.py": TALLY.format("return late")}))
+
+    assert "returns `late` and their early result, if they have one." in said

@@ -164,7 +164,6 @@ PLAN_COMMENT = Rule(
     needs="comment",
     weight=0,
     in_tests=True,
-    haste=1,
 )
 
 RESTATING_COMMENT = Rule(

@@ -27,6 +27,7 @@ _VERBOSE_LEVELS = word_set("debug trace verbose fine")
 # A file that mentions one of these is a program, whose console may be its user interface.
 _OF_A_PROGRAM = word_set("main Main argv ARGV argparse click typer cobra clap commander process stdin BaseCommand")
 _OUTPUT_VERBS = word_set("print show display log report dump write echo list output usage help info warn run")
+_ERROR_NAMES = word_set("err error exception")
 _MOST_STRAY_PRINTS = 2
 _MOST_TRACES = 2
 _LONGEST_LABEL = 2
@@ -125,7 +126,7 @@ def _stray_prints(code: Reading, file: FileReading) -> list[Node]:
 def _is_for_the_author(code: Reading, call: Node) -> bool:
     # What is printed under a condition, or in a handler, may be a report of something unusual.
     around = {code.syntax.role(outer) for outer in ancestors(call) if outer != code.span.function}
-    if not around.isdisjoint(("if", "catch", "switch")) or "catch" in code.tokens[: code.position(call)][-8:]:
+    if not around.isdisjoint(("if", "catch", "switch")) or not _ERROR_NAMES.isdisjoint(code.tokens_of(call)):
         return False
     if _is_served(code) and "lambda" not in around:
         return any(code.syntax.role(part) != "string" for part in code.syntax.parts(call)) or _is_dump(code, call)

@@ -53,30 +53,38 @@ def advice(site: Site, code: Reading, function: Node, candidates: list[Candidate
         each for each in candidates if each.relief >= needed * _LEAST_SHARE and _SHORTEST <= each.lines <= longest
     ]
     fitting.sort(key=lambda each: (-min(each.relief, needed), each.lines < _WORTH_A_NAME, each.lines))
-    variables = _Variables(code)
-    for candidate in islice(_movable(code, fitting), _MOST_TRIED):
+    plain = _first_that_fits(site, code, _movable(code, fitting, ("raise", "throw")), needed, [])
+    # Lines that return early can move too, if the caller passes their answer on.
+    returning = _movable(code, fitting, ("raise", "throw", "return"))
+    return plain or _first_that_fits(site, code, returning, needed, ["their early result, if they have one"])
+
+
+def _first_that_fits(site: Site, code: Reading, candidates: Iterator[Candidate], needed: int, more: list[str]) -> str:
+    variables = code.once(_Variables)
+    for candidate in islice(candidates, _MOST_TRIED):
         takes, returns = variables.taken_by(candidate), variables.given_by(candidate)
         if len(takes) <= _MOST_NAMED and len(returns) <= _MOST_RETURNED:
             start = site.unit.start + first_row(candidate.first) - code.span.start
             opening = "Move" if candidate.relief >= needed else "To begin with, move"
             lines = f"lines {start}-{start + candidate.lines - 1}"
-            return f"{opening} {lines} into a function that takes {listed(takes)} and returns {listed(returns)}."
+            results = listed(returns, more)
+            return f"{opening} {lines} into a function that takes {listed(takes)} and returns {results}."
     return ""
 
 
-def listed(names: Sequence[str]) -> str:
-    quoted = [f"`{name}`" for name in names]
+def listed(names: Sequence[str], more: Sequence[str] = ()) -> str:
+    quoted = [*(f"`{name}`" for name in names), *more]
     if len(quoted) > 1:
         return f"{', '.join(quoted[:-1])} and {quoted[-1]}"
     return quoted[0] if quoted else "nothing"
 
 
-def _movable(code: Reading, candidates: list[Candidate]) -> Iterator[Candidate]:
-    """A `return`, `break` or `continue` cannot be parted from what it leaves. An error can be raised from anywhere."""
+def _movable(code: Reading, candidates: list[Candidate], free: tuple[str, ...]) -> Iterator[Candidate]:
+    """A jump cannot be parted from what it leaves, unless it starts with one of the free words."""
     jumps = []
     for jump in code.marks["jump"]:
         word = "".join(code.tokens_of(jump, 1))
-        if word not in ("raise", "throw"):
+        if word not in free:
             targets = ROUTINES if word == "return" else ("loop", *ROUTINES)
             jumps.append((jump, next((node for node in ancestors(jump) if code.syntax.role(node) in targets), jump)))
     yields = [code.starts[position] for position in code.positions(word_set("yield"))]

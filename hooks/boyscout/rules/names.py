@@ -132,12 +132,12 @@ CRYPTIC_NAMES = Rule(
     fix="Name each for what it holds.",
     why="The reader has to keep in mind what each one stands for.",
     example=Example(
-        "def due(order):\n    n = order.net()\n    t = order.tax()\n    return n + t\n",
-        "def due(order):\n    return order.net() + order.tax()\n",
+        "def due(order):\n    n = order.net()\n    t = order.tax()\n    p = order.paid()\n    return n + t - p\n",
+        "def due(order):\n    return order.net() + order.tax() - order.paid()\n",
     ),
     find=_cryptic_names,
     needs="function",
-    limits=Limits("letters", 1),
+    limits=Limits("letters", 2),
     weight=0,
     haste=2,
 )

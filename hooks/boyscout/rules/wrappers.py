@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 
 
 _AROUND_A_CALL = word_set("{ } return = => . -> end await * ** ...")
-_VERSION_SUFFIXES = word_set("safe safely new fixed improved enhanced old legacy final copy robust wrapper helper")
+_VERSION_SUFFIXES = word_set("safe safely new fixed improved enhanced old legacy final robust")
 # Libraries offer `safe_load` beside `load` on purpose, so "safe" counts only as an afterthought at the end.
 _VERSION_PREFIXES = word_set("improved enhanced robust")
+# These may also name another thing, as a type does, so a likeness is not enough.
+_WRAPPER_SUFFIXES = word_set("copy wrapper helper")
 _SPREAD = r"[(,]\s*(\*\*?|\.\.\.)\w"
 _SHARE_OF_A_TWIN = 0.4
 _SMALLEST_TWIN = 10
@@ -99,7 +101,7 @@ def _original_of(code: Reading, file: FileReading) -> Reading | None:
     owner, *words = _spelling(code)
     if len(words) > 2 and words[-2] == "v" and words[-1].isdigit():
         words = words[:-2]
-    elif len(words) > 1 and words[-1] in _VERSION_SUFFIXES:
+    elif len(words) > 1 and words[-1] in _VERSION_SUFFIXES | _WRAPPER_SUFFIXES:
         words = words[:-1]
     elif len(words) > 1 and words[0] in _VERSION_PREFIXES:
         words = words[1:]
@@ -117,7 +119,8 @@ def _twin(code: Reading, file: FileReading) -> Iterator[Match]:
     is_numbered = code.span.name[-1].isdigit()
     wraps_it = code.once(_forwards_to) == name or ((is_numbered or code.marks["catch"]) and name in code.vocabulary)
     own, theirs = (set(pairwise(each.tokens[each.body_start :])) for each in (code, original))
-    if wraps_it or len(own & theirs) >= _SHARE_OF_A_TWIN * max(len(theirs), _SMALLEST_TWIN):
+    is_alike = len(own & theirs) >= _SHARE_OF_A_TWIN * max(len(theirs), _SMALLEST_TWIN)
+    if wraps_it or (is_alike and _spelling(code)[-1] not in _WRAPPER_SUFFIXES):
         yield at(code, code.span.function, name)
 
 

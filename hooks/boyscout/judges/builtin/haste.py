@@ -32,7 +32,8 @@ def hurried(signs: Iterable[Growth], written: Mapping[CheckedFile, int]) -> Iter
         limits = file.rubric.limits
         needed = limits["haste"] + written[file] // limits["tokens_per_haste"]
         if _points([sign.flaw for sign in kinds.values()]) >= needed:
-            for sign in kinds.values():
+            # Where some signs carry debt of their own, those are what to mend, and the nits can stay nits.
+            for sign in [each for each in kinds.values() if each.debt] or kinds.values():
                 yield sign._replace(debt=max(1, sign.debt or 0), is_inexcusable=True, signs=len(kinds))
 
 

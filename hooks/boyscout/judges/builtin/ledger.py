@@ -101,7 +101,9 @@ class Ledger:
             if growth.debt is not None and not self._is_excused(growth.flaw):
                 added[growth.flaw] = growth._replace(is_inexcusable=growth.is_inexcusable or _is_glaring(growth.flaw))
         added = _each_copy_once(added, self.origins)
-        return added | {growth.flaw: growth for growth in hurried(self._signs(added), self.written)}
+        stopped = {flaw.site.file for flaw, growth in added.items() if growth.is_inexcusable and growth.debt}
+        signs = [sign for sign in self._signs(added) if sign.flaw.site.file not in stopped]
+        return added | {growth.flaw: growth for growth in hurried(signs, self.written)}
 
     def _signs(self, added: Mapping[Flaw, Growth]) -> Iterator[Growth]:
         """A sign that follows the habit of its file says nothing about this change."""
