@@ -57,15 +57,16 @@ def _language(path: str) -> Language:
 def _parse_in_time(grammar: Grammar, data: bytes) -> Tree:
     """Recovering from errors can take a parser minutes. It is stopped by being told that the file has ended."""
     deadline = time.thread_time() + _MAX_CPU_SECONDS
-    tree = None
+    is_finished = False
 
     def read(offset: int, _: object) -> bytes:
-        if tree is not None:
+        if is_finished:
             # A finished tree reads the text of its nodes through this same function.
             return data[offset : offset + _NODE_TEXT_CHUNK]
         return data[offset : offset + _CHUNK] if time.thread_time() < deadline else b""
 
     tree = Parser(grammar).parse(read)
+    is_finished = True
     if time.thread_time() >= deadline:
         raise Unjudgeable(f"takes more than {_MAX_CPU_SECONDS} seconds to parse")
     if tree.root_node.descendant_count > MAX_NODES:
