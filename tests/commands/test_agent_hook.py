@@ -246,6 +246,20 @@ def test_rebasing_a_branch_does_not_make_its_commits_the_agents(shop):
     assert "own.py" in reason and "shop.py" not in reason
 
 
+def test_finishing_the_persons_rebase_does_not_make_its_commits_the_agents(shop):
+    shop.git("checkout", "-b", "other")
+    shop.commit({"notes.txt": "theirs"})
+    shop.commit({"shop.py": SLOPPY})
+    shop.git("checkout", "main")
+    shop.commit({"notes.txt": "ours"})
+    assert shop.run("git", "rebase", "main", "other").returncode
+    session = Session(shop).start()
+    shop.stage({"notes.txt": "both", "own.py": NESTED.removeprefix(CLEAN)})
+    assert not shop.run("git", "rebase", "--continue", GIT_EDITOR="true").returncode
+    reason = session.stop()["reason"]
+    assert "own.py" in reason and "shop.py" not in reason
+
+
 def test_commits_count_after_the_reflog_was_trimmed(claude, shop):
     shop.git("reflog", "expire", "--expire=now", "--all")
     shop.commit({"shop.py": NESTED})

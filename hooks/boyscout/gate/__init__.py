@@ -94,7 +94,7 @@ class Gate:
         if not self.model:
             listed = {(item.path, item.check) for item in checklist}
             return [item for item in left if (item.path, item.check) in listed or not item.changes_behaviour]
-        from boyscout.gate.with_model import recheck
+        from boyscout.judges.model.recheck import recheck
 
         still_open = recheck(self.model, changes, checklist, earlier)
         if earlier:

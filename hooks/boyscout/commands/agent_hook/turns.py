@@ -37,6 +37,8 @@ class Turn:
     last_move: list[str]
     """The newest entry of the reflog at that time. Their number would not do, since `git gc` removes old ones."""
     stashes: list[str]
+    rebased: str | None
+    """The earlier tip of the branch, if a rebase was under way."""
     rounds: int = 0
     """How often the agent has been sent back."""
     checklist: list[Issue] = field(default_factory=list)
@@ -52,17 +54,19 @@ class Turn:
     def starting_at(cls, repo: Repo, tree: str) -> Turn:
         head = repo.commit("HEAD")
         newest = _reflog(repo, "-1") if head else []
-        return cls(tree, head, list(newest[0]) if newest else [], _stashes(repo))
+        return cls(tree, head, list(newest[0]) if newest else [], _stashes(repo), _being_rebased(repo))
 
     def comparison(self, repo: Repo, tree: str) -> Comparison:
         """The turn's change up to a tree. What a pull, a merge, a checkout or a stash brought in is not part of it."""
         comparison = selection.between_trees(repo, self.start, tree, text="the agent's turn against its start")
         written = {after for _, after in comparison.differences if after}
         others = [*self._commits_brought_in(repo), *repo.merge_heads()]
+        if self.rebased:
+            others.append(self.rebased)
         if self.head and self.new_stashes(repo):
             # Stashing the person's edits brings back the code that they had replaced.
             others.append(self.head)
-        remaining = _stashes(repo) if self.stashes else []
+        remaining = _stashes(repo)
         for stash in self.stashes:
             files = stashed_files(repo, stash)
             is_popped = stash not in remaining and {file.path for file in files} <= comparison.paths
@@ -136,6 +140,12 @@ def stashed_files(repo: Repo, stash: str) -> set[Entry]:
     if untracked := repo.commit(f"{stash}^3"):
         files.update(repo.entries(untracked))
     return files
+
+
+def _being_rebased(repo: Repo) -> str | None:
+    for marker in repo.git_dir.glob("rebase-*/orig-head"):
+        return marker.read_text(encoding="ascii").strip()
+    return None
 
 
 def _stashes(repo: Repo) -> list[str]:

@@ -5,10 +5,47 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from boyscout.judges.model import replies
+from boyscout.changes.load import ChangeSet
+from boyscout.changes.scope import build_scope
+from boyscout.judges.model import ModelJudge, replies, views
+from boyscout.judges.model.comparing import Comparing
 from boyscout.llm import prompts
 from boyscout.llm.client import Model
-from boyscout.values import Issue
+from boyscout.syntax.excerpts import view_of
+from boyscout.values import Change, Issue
+
+
+def recheck(
+    judge: ModelJudge, changes: ChangeSet, checklist: Sequence[Issue], earlier: ChangeSet | None
+) -> list[Issue]:
+    """The items that are not mended. None is, if both orders of a comparison prefer the code without the repair."""
+    scope = build_scope(changes, judge.cache)
+    repair = build_scope(_difference(earlier, changes) if earlier else changes, judge.cache)
+    comparisons = []
+    if earlier:
+        for edits in views.comparisons(repair, judge.rubrics, judge.request_size):
+            comparisons.append(Comparing(judge, repair, edits, brief=True))
+            comparisons[-1].start()
+    # The items' own functions are shown even where the repair left them alone.
+    listed = {(item.path, item.unit) for item in checklist}
+    units = views.units_of(views.sides(repair.judged).after)
+    for outline, unit in views.units_of(views.sides(scope.judged).after):
+        if (outline.path, unit.name) in listed:
+            units.append((outline, unit))
+    still_open = unticked(judge.model, "recheck", checklist, view=view_of(units)) if units else []
+    if not still_open and any(comparing.prefers_earlier() for comparing in comparisons):
+        remedy = "A blind comparison prefers the code as it was before the repair. Find a plainer remedy."
+        return [replace(item, suggestion=f"{item.suggestion} {remedy}") for item in checklist]
+    return still_open
+
+
+def _difference(earlier: ChangeSet, later: ChangeSet) -> ChangeSet:
+    """The change from one attempt at a commit to the next."""
+    before = {change.path: change.before for change in later.changes}
+    before.update({change.path: change.after for change in earlier.changes})
+    changes = [Change(before[change.path], change.after) for change in later.changes]
+    changed = tuple(change for change in changes if change.before != change.after)
+    return ChangeSet(changed, frozenset(change.path for change in changed), later.base)
 
 
 def unticked(model: Model, template: str, items: Sequence[Issue], /, **values: object) -> list[Issue]:
