@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Severity = Literal["major", "minor", "nit"]
 Verdict = Literal["pass", "drop", "restored", "unjudged"]
@@ -103,6 +103,11 @@ class Issue:
     """The screenshot that shows it, if it is about how a page looks. Its line is then only a hint."""
     debt: float = 0
     """How far past its limit a built-in check found the code, where 1 is about one minor issue."""
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> Issue:
+        """The inverse of `dataclasses.asdict`, after JSON has turned its tuples into lists."""
+        return cls(**{**fields, "related": tuple(Place(*place) for place in fields["related"])})
 
     @property
     def topic(self) -> tuple[str, str, str]:

@@ -10,7 +10,7 @@ from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope
 from boyscout.records.cache import Cache
 from boyscout.syntax.outline import Unit
-from boyscout.values import Issue, Place, digest
+from boyscout.values import Issue, digest
 
 
 def steps(scope: Scope) -> set[tuple[str, str]]:
@@ -99,7 +99,7 @@ class Retries:
         """Find a stored item in the code as it is now."""
         from boyscout.syntax.excerpts import Excerpt
 
-        issue = Issue(**{**stored["issue"], "related": tuple(Place(*place) for place in stored["issue"]["related"])})
+        issue = Issue.from_json(stored["issue"])
         edit = self._edits.get(issue.path)
         if not edit or not edit.after:
             return

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from dataclasses import asdict, dataclass, field
 from itertools import pairwise, takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from boyscout import config
 from boyscout.changes import selection
 from boyscout.changes.selection import Comparison
 from boyscout.git import Entry, Repo
 from boyscout.records import Records
-from boyscout.values import BoyscoutError, Issue, Place, digest
+from boyscout.values import BoyscoutError, Issue, digest
 
 # These entries of the reflog move HEAD to a commit that existed already.
 _MOVES_ONLY = r"(?:checkout|reset|clone|initial pull)\b|[^:]*(?:: [fF]ast-forward|\((?:start|finish|abort|reset)\))"
@@ -114,7 +114,7 @@ class TurnStore:
         stored = self._cache.get(self._key)
         if not stored:
             return None
-        return Turn(**{**stored, "checklist": [_issue(fields) for fields in stored["checklist"]]})
+        return Turn(**{**stored, "checklist": [Issue.from_json(fields) for fields in stored["checklist"]]})
 
     def save(self, turn: Turn) -> None:
         self._cache.put(self._key, asdict(turn))
@@ -158,7 +158,3 @@ def _reflog(repo: Repo, *options: str) -> list[_Move]:
     form = ("--no-show-signature", "--date=unix", "--format=%H%x09%P%x09%gd%x09%gs")
     listing = repo.run("log", "--walk-reflogs", *form, *options, "HEAD", "--").decode(errors="replace")
     return [_Move(*line.split("\t", 3)) for line in listing.split("\n") if line]
-
-
-def _issue(fields: dict[str, Any]) -> Issue:
-    return Issue(**{**fields, "related": tuple(Place(*place) for place in fields["related"])})

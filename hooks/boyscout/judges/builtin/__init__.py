@@ -20,7 +20,7 @@ from boyscout.rules.base import Site
 from boyscout.rules.copies import COPY, PASTED_BLOCK, Index, copies_among
 from boyscout.rules.running import CheckedFile, CheckedFiles
 from boyscout.syntax.outline import Outline, Unit
-from boyscout.values import Issue, Judgment, Place, digest
+from boyscout.values import Issue, Judgment, digest
 
 
 class BuiltinJudge:
@@ -158,7 +158,7 @@ def _unchanged(file: CheckedFile) -> Judgment:
     key = digest(file.key, repr((rubric.limits, list(rubric.criteria), rubric.ignore, file.rubrics.ignore)))
     if stored := file.cache.get(key):
         rows, lines = stored
-        issues = [Issue(**{**row, "related": tuple(Place(*place) for place in row["related"])}) for row in rows]
+        issues = [Issue.from_json(row) for row in rows]
         suspected = dict.fromkeys(filter(None, map(file.outline.unit_at, lines)))
         return Judgment(tuple(issues), tuple(findings_in(file, suspected)))
     judgment = Judgment(

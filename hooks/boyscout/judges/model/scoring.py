@@ -100,7 +100,7 @@ class ScoringByFunction(Scoring):
 
 
 def _recalled(outline: Outline, unit: Unit, stored: dict[str, Any]) -> Judgment:
-    issues = [Issue(**{**issue, "line": unit.start + issue["line"], "related": ()}) for issue in stored["issues"]]
+    issues = [Issue.from_json({**issue, "line": unit.start + issue["line"]}) for issue in stored["issues"]]
     findings = [outline.finding(unit.start + offset, problem) for offset, problem in stored["findings"]]
     return Judgment(tuple(issues), tuple(findings))
 
