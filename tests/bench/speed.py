@@ -7,6 +7,7 @@ lizard must be on the PATH. Gito needs a local vocabulary in TIKTOKEN_CACHE_DIR.
 """
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -17,6 +18,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from boyscout.assets import PACKAGE
 from boyscout.languages import language_of
 from tests.endpoint import Endpoint, prompt
 from tests.project import LOCAL_HOOK, Project
@@ -35,6 +37,7 @@ class Job(NamedTuple):
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
 
@@ -49,15 +52,18 @@ def once(job):
         seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
         output.seek(0)
         assert process.returncode in (0, 1), output.read().decode()
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def compare(work, ours, theirs, runs):
     """Each runs once unmeasured, and then they take turns, so that a busy spell slows both."""
     costs = [(once(ours), once(theirs)) for _ in range(runs + 1)][1:]
     mine, peer = (Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*costs, strict=True))
-    cells = [f"{cost.seconds:.3f} s, {cost.megabytes:.0f} MiB" for cost in (mine, peer)]
-    print(f"| {work} | {' | '.join(cells)} | {mine.seconds / peer.seconds:.2f} |", flush=True)
+    cells = [
+        f"{cost.seconds:.3f} s, {cost.cpu_seconds:.3f} s of CPU, {cost.megabytes:.0f} MiB" for cost in (mine, peer)
+    ]
+    cells += [f"{mine.seconds / peer.seconds:.2f}", f"{mine.cpu_seconds / peer.cpu_seconds:.2f}"]
+    print(f"| {work} | {' | '.join(cells)} |", flush=True)
 
 
 def copy_of(clone, folder, commit, copies=1):
@@ -111,7 +117,7 @@ def with_model(args, check, folder):
         // (args.runs + 1)
         for endpoint in (ours, theirs)
     ]
-    print(f"| characters sent for it, schemas included | {sent[0]:,} | {sent[1]:,} | {sent[0] / sent[1]:.2f} |")
+    print(f"| characters sent for it, schemas included | {sent[0]:,} | {sent[1]:,} | {sent[0] / sent[1]:.2f} | |")
 
 
 def of_tree(args, folder):
@@ -130,7 +136,9 @@ def main():
     parser.add_argument("--gito", type=lambda name: Path(name).absolute())
     parser.add_argument("--runs", type=int, default=7)
     args = parser.parse_args()
-    print("| work | boyscout | compared with | ratio |\n|---|---|---|---|")
+    # pip compiles what it installs, but not a checkout that it only points to.
+    compileall.compile_dir(PACKAGE, quiet=1)
+    print("| work | boyscout | compared with | ratio | ratio of CPU |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         of_commit(args, Path(folder))
         of_tree(args, Path(folder))
