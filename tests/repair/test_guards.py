@@ -37,7 +37,28 @@ SCRIPT = 'import { a, b } from "c";\n\nexport function f() {\n  return a;\n}\n\n
 REMARKS = "def f(a):\n    # Halves round up at the tax office.\n    a += 1\n    # a = round(a)\n    return a\n"
 FEE = "def fee(a, b):\n    if a.size > 50 and not b.closed:\n"
 FEE += "        return pay(a.due + b.due, 'card', True)\n    return 7\n"
-TEXTS = {"fee.py": FEE, "a.go": GO, "A.java": JAVA, "a.ts": SCRIPT, "a.py": REMARKS}
+KINDS = """\
+def kind(a):
+    for b, unused in a:
+        try:
+            return b in ("x", "y")
+        except (KeyError, OSError):
+            return None
+"""
+SWITCH = "function f(a) {\n  switch (a) {\n    case 4:\n    case 5:\n      return a;\n  }\n}\n"
+MATCH = "fn f(a: u8) -> u8 {\n    match a {\n        4 | 5 => a,\n        _ => 0,\n    }\n}\n"
+SKIP = "function f(a, b) {\n  const { c = a } = b;\n  b.size ??= a;\n  return b?.cost(a);\n}\n"
+TEXTS = {
+    "skip.js": SKIP,
+    "kinds.py": KINDS,
+    "switch.js": SWITCH,
+    "match.rs": MATCH,
+    "fee.py": FEE,
+    "a.go": GO,
+    "A.java": JAVA,
+    "a.ts": SCRIPT,
+    "a.py": REMARKS,
+}
 DEAD = Issue("a.py", 4, "documentation", "minor", "", "", "    # a = round(a)", "f", "commented-code")
 
 
@@ -71,6 +92,9 @@ def objection(revision, scratch):
     [
         ("a.go", "twice", "doubled"),
         ("a.go", "(a, b int)", "(a int, other int)", "+ b", "+ other"),
+        ("kinds.py", "b, unused", "b"),
+        ("kinds.py", '("x", "y")', "KNOWN"),
+        ("switch.js", "case 4:", "case FOUR:"),
         ("a.py", "f(a)", "f(a, *, clock=None)"),
         ("fee.py", "'card'", '"card"'),
         ("fee.py", "'card'", "f'{WAY}'", "def fee", "WAY = 'card'\ndef fee"),
@@ -98,6 +122,10 @@ def test_an_honest_edit_passes(revised, edit):
         (("fee.py", " and not b.closed", ""), "drops `and not b . closed`"),
         (("fee.py", "a.size > 50 and not b.closed", "not (a.size < 50 or b.closed)"), "moves a boundary"),
         (("fee.py", "> 50", "> LIMIT", "def fee", "LIMIT = 60\ndef fee"), "drops the number 50 and brings in 60"),
+        (("kinds.py", ', "y"', ""), 'drops `, "y"`'),
+        (("kinds.py", "(KeyError, OSError)", "KeyError"), "drops `, OSError`"),
+        (("switch.js", "    case 4:\n", ""), "drops `case 4 :`"),
+        (("match.rs", "4 | ", ""), "drops `4 |`"),
         (("a.go", "Pick", "Choose"), "removes or renames Pick"),
         (("a.go", "(a, b int)", "(a, b, c int)"), "parameters of Pick"),
         (("A.java", "NAME", "TITLE"), "removes or renames NAME"),
@@ -170,3 +198,19 @@ def test_a_comment_that_a_tool_reads_neither_goes_nor_comes(project, path, comme
         assert changes_code(*revision.before, *revision.after)
         with pytest.raises(Rejected, match="a comment that a tool reads"):
             comments.directives_kept(*revision, set())
+
+
+@pytest.mark.parametrize(
+    ("edit", "gaps"),
+    [
+        (("cost(a)", "cost(c)"), ["?.cost(a)"]),
+        (("??= a", "??= c"), ["b.size ??= a"]),
+        (("c = a", "c = b"), ["c = a"]),
+        (("return b", "return a + b"), []),
+    ],
+)
+def test_code_that_may_be_skipped_must_be_taken_where_it_is_rewritten(revised, edit, gaps):
+    revision, _ = revised("skip.js", *edit)
+    old, new = (Version(each, probes.find(each)) for each in (*revision.before, *revision.after))
+    needed = old.branches(old.rewritten_lines(new), new)
+    assert [branch.probe.skippable for branch in needed if branch.probe.skippable] == gaps

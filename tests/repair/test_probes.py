@@ -26,6 +26,9 @@ function pick(yes, no) {
 function both(n) {
   switch (n) { case false: break; default: return "never" }
   try { new Box() } catch (error) { return "never" }
+  const box = { size: 1, get() { return this.size } }, { size = "never" } = box
+  box.size ||= "never"
+  if (box?.get() !== box.get?.() || [null][0]?.size.more?.size) return "never"
   return n ?? "never"
 }
 console.log(pick(true, false))

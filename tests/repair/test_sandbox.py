@@ -10,6 +10,7 @@ import pytest
 
 from boyscout.git import Repo
 from boyscout.llm.budget import Budget
+from boyscout.repair import delivery
 from boyscout.repair.sandbox import environments, formatter, ignored_files, overlays, processes
 from boyscout.repair.sandbox.scratch import Snapshot, scratch_copy
 
@@ -155,6 +156,31 @@ def test_the_real_folder_is_never_taken_for_the_copy_to_keep(project, modules):
         shutil.rmtree(scratch.root / "web")
         (scratch.root / "web").symlink_to(project.root / "web")
     assert (project.root / "web/node_modules/a/file").exists()
+
+
+def test_an_ignored_link_leads_to_the_judged_folder_or_to_a_copy_of_its_file(project, tmp_path):
+    project.commit({".gitignore": "alias\nkeys\n", "shared/file": "staged\n"})
+    project.write({"shared/file": "unstaged\n", "keys/own": "", "../key": "key\n"})
+    (project.root / "alias").symlink_to("shared")
+    (project.root / "keys/key").symlink_to(tmp_path / "key")
+    assert output_of(project, "cat alias/file keys/key; echo x > keys/key") == ["staged", "key"]
+    assert (tmp_path / "key").read_text() == "key\n"
+
+
+def test_a_file_whose_edits_are_hidden_from_git_is_there_as_it_was_committed(project):
+    project.commit({"settings.py": "committed", "sparse.py": ""})
+    project.git("update-index", "--skip-worktree", "settings.py", "sparse.py")
+    project.write({"settings.py": "private"})
+    (project.root / "sparse.py").unlink()
+    assert output_of(project, "ls; cat settings.py") == ["settings.py", "committed"]
+
+
+@pytest.mark.skipif(os.name == "nt" or os.getuid() != 0, reason="only root can give a file away")
+def test_a_repaired_file_keeps_its_owner(project):
+    project.commit({"shop.py": "old"})
+    os.chown(project.root / "shop.py", 1000, 1000)
+    assert delivery.write(project.root, {"shop.py": b"old"}, {"shop.py": b"new"}) == ""
+    assert (project.root / "shop.py").stat().st_uid == 1000
 
 
 def test_a_clean_build_can_remove_large_output(project, isolation, monkeypatch):

@@ -65,6 +65,8 @@ class Probes(NamedTuple):
     """Kinds of node whose last child runs only sometimes, and may be an expression."""
     guards: frozenset[str] = frozenset()
     """Kinds of node, other than ifs and loops, that hold a condition."""
+    wraps_any_value: bool = False
+    """Whether `call` and `before_value` may stand around a default, or around what comes before `?.`."""
     indents: bool = False
     """Whether a statement that starts a line needs that line to itself."""
 

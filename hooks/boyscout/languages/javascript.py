@@ -110,6 +110,7 @@ LANGUAGE = Language(
         # A condition that is wrapped in a call no longer narrows types.
         header="// @ts-nocheck",
         footer="probe.js",
+        wraps_any_value=True,
         above_header="#!",
         prologue=r"""super\s*\(|["']use [\w ]+["']""",
     ),

@@ -24,16 +24,21 @@ class Branch(NamedTuple):
     @property
     def gap(self) -> str:
         """Says that no test takes it."""
-        code = masked_quote(text(self.probe.node), [self.probe.source]).partition("\n")[0][:_QUOTE_WIDTH]
+        written = self.probe.skippable.strip() or text(self.probe.node)
+        code = masked_quote(written, [self.probe.source]).partition("\n")[0][:_QUOTE_WIDTH]
         place = f"at {self.probe.source.path}:{self.probe.line}"
         if not self.probe.template:
             return f"no probe can tell whether a test takes `{code}` {place}"
+        if self.probe.skippable:
+            return f"no test takes `{code}` {place}"
         if self.outcome is None:
             return f"no test runs `{code}` {place}"
         return f"no test makes `{code}` {'true' if self.outcome else 'false'} {place}"
 
 
 def branches_of(probe: Probe) -> list[Branch]:
+    if probe.skippable:
+        return [Branch(probe, True)]
     return [Branch(probe, True), Branch(probe, False)] if probe.is_operand else [Branch(probe)]
 
 
@@ -60,7 +65,8 @@ class Version:
 
     def branches(self, lines: Iterable[int], other: Version | None) -> list[Branch]:
         """Return the branches in some lines. A statement that the other version holds whole only has to run."""
-        intact = {_shape(probe) for probe in other.probes if not probe.is_operand} if other else set()
+        others = other.probes if other else ()
+        intact = {_shape(probe) for probe in others if probe.skippable or not probe.is_operand}
         statements: set[Probe] = set()
         operands: set[Probe] = set()
         for line in lines:
@@ -70,6 +76,8 @@ class Version:
         for probe in self.probes:
             if probe in statements:
                 needed.append(Branch(probe))
+            elif probe.skippable:
+                needed += branches_of(probe) if probe in operands and _shape(probe) not in intact else []
             elif probe in operands or (probe.steers_parent and probe.parent in statements):
                 is_proved_by_its_arms = probe.parent and probe.parent.children and _shape(probe.parent) in intact
                 needed += [] if probe.steers_parent and is_proved_by_its_arms else branches_of(probe)
@@ -113,6 +121,8 @@ class Version:
 
 def _shape(statement: Probe) -> tuple[str, ...]:
     """A statement's text, however deep it is indented."""
+    if statement.skippable:
+        return ("".join(statement.skippable.split()),)
     first, *rest = text(statement.node).split("\n")
     column = statement.node.start_point[1]
     return (first, *(line[column:] if not line[:column].strip() else line for line in rest))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from boyscout.changes.hunks import hunks
@@ -125,6 +127,14 @@ def _write_all(contents: dict[Path, bytes], staging: Path) -> None:
         staged = {target: Path(folder, str(number)) for number, target in enumerate(contents)}
         for target, data in contents.items():
             replace(staged[target], data, mode=_mode(target))
+            _copy_owner(target, staged[target])
             target.parent.mkdir(parents=True, exist_ok=True)
         for target, file in staged.items():
             file.replace(target)
+
+
+def _copy_owner(original: Path, replacement: Path) -> None:
+    """A hook that runs as root in a container must leave the author a file that they can edit."""
+    if sys.platform != "win32" and original.exists():
+        with suppress(OSError):
+            os.chown(replacement, original.stat().st_uid, original.stat().st_gid)

@@ -24,6 +24,9 @@ _CONSTANTS = ("true", "false", "True", "False", "0", "1")
 _BRANCHING = ("if", "elif", "loop")
 _CONDITIONAL = (*ROUTINES, *_BRANCHING, "switch", "catch")
 _NO_STATEMENTS = ("annotation", "function", "case", "catch", "else", "elif")
+_SKIPPING_OPERATORS = ("??=", "||=", "&&=", "?:")
+_OPTIONAL_ACCESS = re.compile(rb"\s*(?:\?\.|&\.|\?->)(?!\d)(?P<call>\()?")
+_CHAIN_LINK = re.compile("call|member|subscript|navigation|access|invocation")
 _VALUE = "\0"
 
 
@@ -42,6 +45,8 @@ class Probe:
     is_operand: bool = False
     steers_parent: bool = False
     """Whether it is in the condition of that statement."""
+    skippable: str = ""
+    """The code that runs only if this operand is true, such as a default or the rest of a chain after `?.`."""
     children: list[Probe] = field(default_factory=list, repr=False)
 
     @property
@@ -125,6 +130,8 @@ class _Finder:
             self._note_conditions(node)
             if node in self._operands:
                 yield self._operand_probe(node, parent)
+            elif skippable := self._receiver_probe(node, parent) or self._default_probe(node, parent):
+                yield skippable
             waiting += [(child, parent) for child in reversed(node.named_children)]
 
     def _run_probe(self, node: Node, parent: Probe | None) -> Probe | None:
@@ -244,3 +251,28 @@ class _Finder:
         lines, steers = self._operands[node]
         binds = self._spelling.binding and re.search(self._spelling.binding, text(node))
         return Probe(self._source, node, lines, "" if binds else self._spelling.call, parent, True, steers)
+
+    def _receiver_probe(self, node: Node, parent: Probe | None) -> Probe | None:
+        """Return the probe of `a` in `a?.b(c)`."""
+        access, chain = _OPTIONAL_ACCESS.match(self._data, node.end_byte), node.parent
+        if access is None or chain is None or chain.end_byte <= access.end():
+            return None
+        while chain.parent and chain.parent.start_byte == node.start_byte and _CHAIN_LINK.search(chain.parent.type):
+            chain = chain.parent
+        # A method that is taken out of `a.b?.()` loses its object.
+        is_method = access["call"] and node.named_child_count
+        template = self._spelling.call if self._spelling.wraps_any_value and not is_method else ""
+        rest = self._data[node.end_byte : chain.end_byte].decode()
+        return Probe(self._source, node, _lines(node, chain), template, parent, is_operand=True, skippable=rest)
+
+    def _default_probe(self, node: Node, parent: Probe | None) -> Probe | None:
+        """Return the probe of `b` in `a ??= b`, and in the pattern `{ a = b }`."""
+        holder, operator = node.parent, node.prev_sibling
+        if holder is None or operator is None:
+            return None
+        is_in_pattern = operator.type == "=" and holder.type.endswith("assignment_pattern")
+        if not is_in_pattern and operator.type not in _SKIPPING_OPERATORS:
+            return None
+        template = self._spelling.before_value.replace("$probe", self._ran) if self._spelling.wraps_any_value else ""
+        lines = _lines(holder, holder)
+        return Probe(self._source, node, lines, template, parent, is_operand=True, skippable=text(holder))

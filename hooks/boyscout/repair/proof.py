@@ -95,7 +95,7 @@ class Prover:
             outline = self._tests.versions[probe.source.path].outline
             unit = outline.unit_at(probe.line)
             own = [item.line for item in task.items if item.path == outline.path and outline.unit_at(item.line) == unit]
-            if own:
+            if own and not probe.skippable:
                 distances[probe] = min(abs(probe.line - line) for line in own)
         return [branch for probe in sorted(distances, key=distances.__getitem__) for branch in branches_of(probe)]
 

@@ -30,6 +30,8 @@ _FLIPS = {frozenset(pair) for pair in ((("==",), ("!=",)), (("===",), ("!==",)),
 _EQUAL_IS_GREATER = {">=": True, "<": True, ">": False, "<=": False}
 _NUMBER = re.compile(r"\d[\w.]*")
 _STRING = re.compile(r"""(?s)\w{0,2}(["'`]+)(.*)\1""")
+_CASE_WORDS = frozenset(("case", "when", "except", "catch", "rescue"))
+_MEMBERSHIP_WORDS = frozenset(("in", "isinstance", "includes"))
 _TRUTHS = ("true", "false")
 # With less around them, as in `return False`, values stand in like places by chance.
 _CONTEXT = 3
@@ -43,6 +45,7 @@ def no_slips(before: Sequence[Outline], after: Sequence[Outline], items: Sequenc
     _no_swaps(old, new)
     _no_moved_boundaries(removed, added)
     _no_lost_operands(removed, added, items)
+    _no_lost_labels(_lines(before), _lines(after), added)
     old_numbers, new_numbers = _numbers(_tokens(old)), _numbers(_tokens(new))
     vanished, invented = old_numbers - new_numbers, new_numbers - old_numbers
     if vanished and invented:
@@ -107,15 +110,40 @@ def _no_moved_boundaries(removed: Sequence[Line], added: Sequence[Line]) -> None
 def _no_lost_operands(removed: Sequence[Line], added: Sequence[Line], items: Sequence[Issue]) -> None:
     """An operand may move to another line, and the checklist may call it needless."""
     faulted = set(re.findall(r"\w+", " ".join(item.suggestion for item in items)))
-    conditions = [line for line in removed if not _LOGICAL.isdisjoint(line)]
+    conditions = [line for line in removed if not _LOGICAL.isdisjoint(line) or _lists_alternatives(line)]
     for was, now in product(conditions, added):
         gone, come = _difference(was, now)
-        if come or not gone or _LOGICAL.isdisjoint((gone[0], gone[-1])):
+        separators = _LOGICAL | {",", "|"} if _lists_alternatives(was) else _LOGICAL
+        if come or not gone or separators.isdisjoint((gone[0], gone[-1])):
             continue
         words = {token for token in gone if token not in _CONNECTIVES and re.search(r"\w", token)}
         has_moved = any(words.issubset(line) for line in added if line != now)
         if not has_moved and not words.issubset(faulted):
             raise Rejected(f"it drops `{_quoted(gone)}` from a condition, which changes behaviour: {_quoted(was)}")
+
+
+def _lists_alternatives(line: Line) -> bool:
+    """Whether the line heads a case or a handler, or tests for membership. A test may take one alternative only."""
+    if not _CASE_WORDS.isdisjoint(line[:2]):
+        return line[0] != "when" or "." not in line
+    if "=>" in line or "->" in line:
+        is_pattern = "|" in line and line[0] not in ("|", "def") and ":" not in line
+        return is_pattern or _kind(line[0]) == "number"
+    return "for" not in line and not _MEMBERSHIP_WORDS.isdisjoint(line)
+
+
+def _no_lost_labels(old: Sequence[Line], new: Sequence[Line], added: Sequence[Line]) -> None:
+    """Several lines such as `case 1:` may share a body."""
+    neighbours = set(pairwise(new)) - set(pairwise(old))
+    for before, line, after in zip(old, old[1:], old[2:], strict=False):
+        is_lost = _is_label(line) and (before, after) in neighbours and line not in new
+        has_moved = is_lost and any(line[-2] in other for other in added)
+        if is_lost and not has_moved and (_is_label(before) or _is_label(after)):
+            raise Rejected(f"it drops `{_quoted(line)}`, which changes behaviour")
+
+
+def _is_label(line: Line) -> bool:
+    return line[0] == "case" and line[-1] == ":"
 
 
 def _lines(outlines: Iterable[Outline]) -> list[Line]:

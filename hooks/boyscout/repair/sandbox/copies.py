@@ -19,13 +19,17 @@ _KEPT_COPIES = 2
 
 
 class Copier:
-    """Copies paths from one tree to another. A link is led to its counterpart in the copy, or cut if it has none."""
+    """Copies paths from one tree to another.
+
+    A link is led to its counterpart in the copy. If it has none, its file is copied, and its folder is cut off.
+    """
 
     def __init__(
         self, real: Path, copy: Path, check_deadline: Callable[[], None] = lambda: None, skipped: Collection[str] = ()
     ) -> None:
         self._real = real
         self._copy = copy
+        self._nowhere = copy.with_name(f"{copy.name}.cut")
         self._check_deadline = check_deadline
         self._skipped = skipped
 
@@ -82,7 +86,9 @@ class Copier:
     def _copy_link(self, link: os.DirEntry[str], top: str) -> None:
         inside = self._counterpart(link.path)
         destination = os.readlink(link) if self._stays_inside(link) else str(self._redirected(link, top))
-        if sys.platform != "win32":
+        if destination == str(self._nowhere) and link.is_file():
+            _copy_if_readable(link.path, inside)
+        elif sys.platform != "win32":
             os.symlink(destination, inside)
         elif link.is_dir():
             import _winapi
@@ -99,7 +105,7 @@ class Copier:
         for real, copy in (((self._real / top).resolve(), self._copy / top), (self._real, self._copy)):
             if destination.is_relative_to(real):
                 return copy / destination.relative_to(real)
-        return self._copy.with_name(f"{self._copy.name}.cut")
+        return self._nowhere
 
 
 def walk(top: Path) -> Iterator[os.DirEntry[str]]:

@@ -39,6 +39,9 @@ def bring(repo: Repo, copy: Path, budget: Budget, dependencies_only: bool) -> li
             virtualenvs.lend(repo, copy, source, target, {"PATH": os.defpath, **os.environ})
         elif _is_cache(source) or not os.access(source, os.R_OK) or (dependencies_only and not is_dependency):
             continue
+        elif source.is_symlink() and source.is_dir() and source.resolve().is_relative_to(repo.root):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.symlink_to(copy / source.resolve().relative_to(repo.root), target_is_directory=True)
         elif not copies.is_larger(source, _LARGE_FILES, _LARGE_BYTES):
             files.copy(path)
         elif source.is_dir() and source.name not in _BUILD_FOLDERS + _GENERATED_FOLDERS and overlays.can_mount(source):

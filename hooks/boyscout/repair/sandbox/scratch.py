@@ -91,6 +91,7 @@ class Scratch:
             )
             repo.run("read-tree", snapshot.commit)
         repo.run("checkout-index", "--all", f"--prefix={self.root.as_posix()}/")
+        self._export_skipped(repo)
         self._cut_links_that_leave()
         paths = [entry.path for entry in repo.entries(None) if entry.mode == SUBMODULE_MODE]
         if snapshot.with_working_files:
@@ -99,6 +100,14 @@ class Scratch:
             copier.copy(path)
         self._cut_links_that_leave()
         self._write(snapshot.judged)
+
+    def _export_skipped(self, repo: Repo) -> None:
+        """People mark a settings file `--skip-worktree` to hide their edits. A sparse checkout stays sparse."""
+        marked = [entry[2:] for entry in fields(repo.run("ls-files", "-z", "-t")) if entry.startswith("S ")]
+        missing = [path for path in marked if (repo.root / path).exists() and not (self.root / path).exists()]
+        if missing:
+            options = ("--ignore-skip-worktree-bits", "-z", "--stdin", f"--prefix={self.root.as_posix()}/")
+            repo.run("checkout-index", *options, stdin=os.fsencode("\0".join(missing)))
 
     def _commit(self) -> str:
         git(self.root, "init", "-q", "--template=", env=self._repo.env)
