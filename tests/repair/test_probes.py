@@ -64,6 +64,7 @@ print(pick(True, False))
 ''',
     "a.js": SCRIPT,
     "a.ts": "declare const console: { log(n: unknown): void };\n"
+    "type Some<T> = { [Key in keyof T]?: T[Key] };\n"
     'function pick(yes: string | null, no: boolean): number { if (yes && !no) { return yes.length } throw "never" }\n'
     'console.log(pick("abc", false));\n',
     "A.java": """\

@@ -76,11 +76,8 @@ class Version:
         for probe in self.probes:
             if probe in statements:
                 needed.append(Branch(probe))
-            elif probe.skippable:
-                needed += branches_of(probe) if probe in operands and _shape(probe) not in intact else []
             elif probe in operands or (probe.steers_parent and probe.parent in statements):
-                is_proved_by_its_arms = probe.parent and probe.parent.children and _shape(probe.parent) in intact
-                needed += [] if probe.steers_parent and is_proved_by_its_arms else branches_of(probe)
+                needed += [] if _is_proved_otherwise(probe, intact) else branches_of(probe)
         return needed
 
     def brought(self, earlier: Version | None) -> list[Branch]:
@@ -117,6 +114,14 @@ class Version:
             heading = self._tokens.get(self._heading(line)) if with_headings else None
             keys.append(repr((self.outline.name_at(line), heading, self._tokens[line])))
         return keys
+
+
+def _is_proved_otherwise(operand: Probe, intact: Collection[tuple[str, ...]]) -> bool:
+    """What an operand decides on may be unchanged. The arms of an `if` then have probes of their own."""
+    if operand.skippable:
+        return _shape(operand) in intact
+    statement = operand.parent
+    return bool(operand.steers_parent and statement and statement.children and _shape(statement) in intact)
 
 
 def _shape(statement: Probe) -> tuple[str, ...]:

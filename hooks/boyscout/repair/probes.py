@@ -24,7 +24,7 @@ _CONSTANTS = ("true", "false", "True", "False", "0", "1")
 _BRANCHING = ("if", "elif", "loop")
 _CONDITIONAL = (*ROUTINES, *_BRANCHING, "switch", "catch")
 _NO_STATEMENTS = ("annotation", "function", "case", "catch", "else", "elif")
-_SKIPPING_OPERATORS = ("??=", "||=", "&&=", "?:")
+_SKIPPING_ASSIGNMENTS = ("??=", "||=", "&&=")
 _OPTIONAL_ACCESS = re.compile(rb"\s*(?:\?\.|&\.|\?->)(?!\d)(?P<call>\()?")
 _CHAIN_LINK = re.compile("call|member|subscript|navigation|access|invocation")
 _VALUE = "\0"
@@ -271,7 +271,9 @@ class _Finder:
         if holder is None or operator is None:
             return None
         is_in_pattern = operator.type == "=" and holder.type.endswith("assignment_pattern")
-        if not is_in_pattern and operator.type not in _SKIPPING_OPERATORS:
+        # TypeScript has `?:` in its types too.
+        is_elvis = operator.type == "?:" and self._syntax.role(holder) == "binary"
+        if not (is_in_pattern or is_elvis or operator.type in _SKIPPING_ASSIGNMENTS):
             return None
         template = self._spelling.before_value.replace("$probe", self._ran) if self._spelling.wraps_any_value else ""
         lines = _lines(holder, holder)
