@@ -72,6 +72,8 @@ def _explanation(rule: Rule) -> str:
 def _weight(rule: Rule) -> str:
     if rule.is_bug:
         return "It is written to the findings file. It touches no score, and never blocks a commit."
+    if rule.haste and not rule.weight:
+        return "Alone it is a nit. A change that brings it with other signs of haste, in a few lines, is a drop."
     if not rule.weight:
         return "It is a nit: it can lower a score to 9, and never makes a change a drop."
     sentences = [f"Its debt is {_effect(rule)}, and a change that adds 1 beyond its allowance is a drop."]

@@ -159,7 +159,7 @@ class Rule(NamedTuple):
     """Offers edits that mend the match on these rows and cannot change behaviour. The first that parses is made."""
 
     weight: float = 1
-    """Its debt. A rule that weighs nothing raises nits, and never blocks."""
+    """Its debt. A rule that weighs nothing raises nits, which block only as signs of haste."""
     haste: int = 0
     """How strongly it suggests hurried work, even as a nit. Several kinds of sign in one change carry debt together."""
     is_linted: bool = False
