@@ -174,6 +174,37 @@ def test_a_failed_render_is_an_error(site, command, cause):
     assert site.boyscout("improve", "style.css").returncode == site.boyscout("check", "--dry-run").returncode == 2
 
 
+def test_a_repair_of_the_code_does_not_let_an_unrendered_page_through(site):
+    site.stage({"style.css": "crash", "shop.py": CLUMSY, "test_shop.py": CLUMSY_TESTS})
+    done = site.boyscout("check")
+    assert (done.returncode, "It is awkward" in done.stdout) == (2, True), done.stdout
+    site.git("add", "shop.py")
+    assert site.check()["exit"] == 2
+
+
+def test_the_error_says_when_only_the_earlier_version_fails(site):
+    site.commit({"style.css": "crash"})
+    site.stage({"style.css": GOOD})
+    report = site.check()
+    assert (report["exit"], "Only the earlier version fails" in report["notices"][0]) == (2, True)
+
+
+def test_an_issue_in_an_emptied_file_is_at_its_first_line(site):
+    site.commit(settings(render_command=f"test -s extra.css || echo faint >> style.css; {PYTHON} render.py"))
+    site.commit({"extra.css": "a { top: 0; }\n"})
+    site.stage({"extra.css": ""})
+    assert [(item["path"], item["line"]) for item in site.check("--no-refactor")["issues"]] == [("extra.css", 1)]
+
+
+def test_a_repair_that_both_orders_find_worse_is_not_written(site, model):
+    def prefers_faint(request):
+        return {"differences": "", "better": "A" if "faint" in pixels(images(request)[0]) else "B"}
+
+    model.script = Designer(Preference=prefers_faint)
+    site.stage({"style.css": FAINT})
+    assert (site.check()["verdict"], site.read("style.css")) == ("drop", FAINT)
+
+
 def test_a_model_that_sees_no_images_is_an_error(site, model):
     blind = {"issues": [], "bugs": [{"file": "", "quote": "", "problem": "NO IMAGES"}]}
     model.script = Designer(Assessment=blind)
@@ -233,6 +264,7 @@ def test_the_manual_s_recipe_runs_in_chromium_and_guards_the_text(site, model):
 
 
 PAGE = """<style>p { color: red }</style><p class="a {{ "b" if c }}">Pay <a href="#abc">now</a></p>{% if x %}<input>"""
+MENU = "<style>/* a, b */ .menu, nav > a { display: none } p { top: 0 }</style><p>Pay</p>"
 COMPONENT = """const s = { color: "#aaa" }; const B = () => <b style={{ top: 1 }} onClick={() => go(1)}>Go</b>;"""
 
 
@@ -251,6 +283,13 @@ COMPONENT = """const s = { color: "#aaa" }; const B = () => <b style={{ top: 1 }
         (PAGE, "red", "transparent", False),
         (PAGE, "red", "red; content: 'Free'", False),
         (PAGE, "red", "red; background: url(//example.invalid/a)", False),
+        (PAGE, "red", "red; max-height: 0; overflow: hidden", False),
+        (PAGE, "red", "red; text-indent: -999em", False),
+        (PAGE, "red", "red; clip-path: inset(100%)", False),
+        (PAGE, "red", "red; min-width: 0; border-width: 0; height: 0.5em", True),
+        (MENU, ".menu,", ".menu, p,", False),
+        (MENU, "nav > a", "a", False),
+        (MENU, "/* a, b */ .menu, nav > a {", "h1 { top: 0 }\nnav > a,\n.menu { top: 0;", True),
         (COMPONENT, "#aaa", "#333", True),
         (COMPONENT, "top: 1", "top: 2, left: 0", True),
         (COMPONENT, "top: 1", "display: 'none'", False),

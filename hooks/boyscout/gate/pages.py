@@ -6,17 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from boyscout.changes.hunks import hunks
 from boyscout.changes.load import ChangeSet
-from boyscout.gate import allow_comments
+from boyscout.gate.page_lines import added_allowances, changed_lines, placed
 from boyscout.llm.budget import Exhausted
 from boyscout.llm.progress import progress
 from boyscout.llm.requests import ModelFailure, Request
 from boyscout.rubric import Rubric, scores, shipped
-from boyscout.syntax.plain import plain_outline
-from boyscout.syntax.secrets import masked_text
 from boyscout.values import (
-    Allowance,
     BoyscoutError,
     Change,
     FileScore,
@@ -29,19 +25,12 @@ from boyscout.values import (
     Skipped,
     Source,
     digest,
-    squeeze,
 )
 
 if TYPE_CHECKING:
     from boyscout.gate import Gate
+    from boyscout.judges.model import ModelJudge
     from boyscout.judges.model.screenshots import Comparing, Scoring
-    from boyscout.llm.client import Model
-
-
-class _Line(NamedTuple):
-    path: str
-    number: int
-    text: str
 
 
 class _Group(NamedTuple):
@@ -62,9 +51,9 @@ def reason_not_to_judge(gate: Gate) -> str:
     return ""
 
 
-def required_tools(gate: Gate) -> tuple[Model, Renderer]:
+def required_tools(gate: Gate) -> tuple[ModelJudge, Renderer]:
     if gate.model and gate.renderer and gate.settings.render_command:
-        return gate.model.model, gate.renderer
+        return gate.model, gate.renderer
     raise BoyscoutError(f"the page cannot be judged, since {reason_not_to_judge(gate)}")
 
 
@@ -103,14 +92,18 @@ class PageRound:
         if gate.model and gate.renderer and not self.not_judged and not self._is_accepted:
             try:
                 self._render(gate.renderer)
-                self._prepare(gate.model.model)
+                self._prepare(gate.model)
             except (RenderFailure, Exhausted) as error:
                 self.failure = str(error)
 
     def start(self) -> None:
-        if self._gate.model:
-            for request in self.requests:
-                self._gate.model.model.submit(request)
+        if not self._gate.model:
+            return
+        for request in self.requests:
+            self._gate.model.model.submit(request)
+        for group in self._groups:
+            if group.comparing:
+                group.comparing.start()
 
     def added_to(self, result: Result) -> Result:
         """The result for the code, with that for the pages."""
@@ -130,10 +123,9 @@ class PageRound:
                     return self._judged(result)
             except (ModelFailure, Exhausted) as error:
                 self.failure = str(error)
-        # No other judge can stand in, so a pass would let the page through unseen.
+        # No other judge can stand in. Even a drop of the code would become a pass, once it is repaired or overruled.
         notice = f"The page could not be judged: {self.failure.rstrip('.')}."
-        verdict = result.verdict if result.is_drop else "unjudged"
-        result = replace(result, verdict=verdict, notices=(notice, *result.notices))
+        result = replace(result, verdict="unjudged", notices=(notice, *result.notices))
         return self._skipped(result, "its page could not be judged", named=True)
 
     def _skipped(self, result: Result, reason: str, named: bool = False) -> Result:
@@ -146,26 +138,29 @@ class PageRound:
 
     def _render(self, renderer: Renderer) -> None:
         after = renderer(self._changes.tip, {})
-        before = renderer(self._changes.base, {})
+        try:
+            before = renderer(self._changes.base, {})
+        except RenderFailure as error:
+            advice = "Only the earlier version fails. If this change mends that, commit it unjudged"
+            raise RenderFailure(f"{str(error).rstrip('.')}. {advice}") from error
         self.pairs = changed(before, after)
         self._gone = sorted({each.name for each in before} - {each.name for each in after})
 
-    def _prepare(self, model: Model) -> None:
-        from boyscout.judges.model.screenshots import Comparing, Scoring, groups, requests_of
+    def _prepare(self, judge: ModelJudge) -> None:
+        from boyscout.judges.model.screenshots import Scoring, comparisons, groups
 
-        earlier = {pair.after.name: pair.before for pair in self.pairs if pair.before}
-        for after in groups([pair.after for pair in self.pairs if pair.before]):
-            before = [earlier[screenshot.name] for screenshot in after]
-            comparing = Comparing(model, self._rubric, before, after, brief=False)
-            scorings = Scoring(model, self._rubric, after), Scoring(model, self._rubric, before)
-            self._groups.append(_Group(*scorings, comparing))
-        for after in groups([pair.after for pair in self.pairs if not pair.before]):
-            self._groups.append(_Group(Scoring(model, self._rubric, after)))
-        self.requests = requests_of(asker for group in self._groups for asker in group if asker)
+        for comparing in comparisons(judge, self._rubric, self.pairs):
+            after, before = (Scoring(judge.model, self._rubric, side) for side in (comparing.after, comparing.before))
+            self._groups.append(_Group(after, before, comparing))
+            self.requests += [after.request, before.request, *comparing.requests]
+        for new_pages in groups([pair.after for pair in self.pairs if not pair.before]):
+            after = Scoring(judge.model, self._rubric, new_pages)
+            self._groups.append(_Group(after))
+            self.requests.append(after.request)
 
     def _judged(self, result: Result) -> Result:
         lines = changed_lines(self._changes.pages)
-        allowances = _added_allowances(self._changes.pages, lines, self._rubric)
+        allowances = added_allowances(self._changes.pages, lines, self._rubric)
         allowed = {allowance.criterion for allowance in allowances}
         before: list[Issue] = []
         after: list[Issue] = []
@@ -200,41 +195,6 @@ class PageRound:
         return self._gate.blocking_issues(objections) if objections else suspects
 
 
-def changed_lines(changes: Sequence[Change]) -> list[_Line]:
-    """The masked lines that a change wrote. Where it only removed some, the line below them stands in."""
-    lines = []
-    for change in changes:
-        old = change.before.lines if change.before else []
-        new = change.after.lines if change.after else [""]
-        shown = masked_text(change.after).split("\n") if change.after else new
-        for hunk in hunks(old, new):
-            for index in hunk.new or [min(hunk.new.start, len(new) - 1)]:
-                lines.append(_Line(change.path, index + 1, shown[index].strip()))
-    lines.sort(key=lambda line: not line.text)
-    return lines or [_Line(changes[0].path, 1, "")]
-
-
-def placed(issues: Iterable[Issue], lines: Sequence[_Line]) -> list[Issue]:
-    """The judge saw no code. An issue goes to the line that holds the words it quotes, or else to the first."""
-    found = []
-    for issue in issues:
-        words = squeeze(issue.quote)
-        line = next((line for line in lines if words and words in squeeze(line.text)), lines[0])
-        found.append(replace(issue, path=line.path, line=line.number, quote=line.text))
-    return found
-
-
-def _added_allowances(changes: Iterable[Change], lines: Sequence[_Line], rubric: Rubric) -> list[Allowance]:
-    """An issue has no certain place, so a comment counts for the whole change that adds it, and for no later one."""
-    written = {(line.path, line.number) for line in lines}
-    found = []
-    for change in changes:
-        for allowance in allow_comments.allowances(plain_outline(change.after or Source(change.path, b""))):
-            if allowance[:2] in written and allowance.reason and allowance.criterion in rubric.criteria:
-                found.append(allowance)
-    return found
-
-
 def _with_score(files: Sequence[FileScore], page: FileScore) -> tuple[FileScore, ...]:
     """A component has scores as code too."""
     code = next((file for file in files if file.path == page.path), None)
@@ -246,39 +206,22 @@ def _with_score(files: Sequence[FileScore], page: FileScore) -> tuple[FileScore,
 
 def score(gate: Gate, sources: Sequence[Source], shown: Sequence[Screenshot]) -> list[Issue]:
     """What the model says of some pages as they stand."""
-    from boyscout.judges.model.screenshots import Scoring, groups, requests_of
+    from boyscout.judges.model import screenshots
 
-    model, _ = required_tools(gate)
-    rubric = rubric_of(gate, (source.path for source in sources))
-    scorings = [Scoring(model, rubric, group) for group in groups(shown)]
-    model.ask_all(requests_of(scorings), "scoring the screenshots")
-    lines = changed_lines([Change(None, source) for source in sources])
-    return placed([issue for scoring in scorings for issue in scoring.issues()], lines)
+    judge, _ = required_tools(gate)
+    issues = screenshots.assess(judge.model, rubric_of(gate, (source.path for source in sources)), shown)
+    return placed(issues, changed_lines([Change(None, source) for source in sources]))
 
 
 def recheck(gate: Gate, changes: ChangeSet, items: Sequence[Issue], files: Mapping[str, bytes]) -> list[Issue]:
-    """The items that `files` do not mend. None is mended if both orders prefer the pages without the repair."""
-    from boyscout.judges.model.screenshots import Comparing, Ticking, groups, requests_of
+    """The items that `files` do not mend. A page that looks exactly as it did before the change needs no call."""
+    from boyscout.judges.model import screenshots
 
-    model, renderer = required_tools(gate)
-    repaired, unrepaired = renderer(changes.tip, files), renderer(changes.tip, {})
-    if not changed(renderer(changes.base, {}), repaired):
+    judge, renderer = required_tools(gate)
+    committed, staged, repaired = renderer(changes.base, {}), renderer(changes.tip, {}), renderer(changes.tip, files)
+    if not changed(committed, repaired):
         return []
-    earlier = {pair.after.name: pair.before for pair in changed(unrepaired, repaired) if pair.before}
-    if not earlier:
-        return list(items)
+    faulted = {pair.after.name for pair in changed(committed, staged)}
+    shown = [screenshot for screenshot in repaired if screenshot.name in faulted]
     rubric = rubric_of(gate, (item.path for item in items))
-    faulted = {pair.after.name for pair in changed(renderer(changes.base, {}), unrepaired)}
-    tickings, comparisons = [], []
-    for shown in groups([each for each in repaired if each.name in faulted]):
-        names = [each.name for each in shown]
-        if own := [item for item in items if item.screenshot in names]:
-            tickings.append(Ticking(model, own, shown))
-    for shown in groups([each for each in repaired if each.name in earlier]):
-        comparisons.append(Comparing(model, rubric, [earlier[each.name] for each in shown], shown, brief=True))
-    model.ask_all(requests_of([*tickings, *comparisons]), "checking the repair")
-    still_open = [item for ticking in tickings for item in ticking.still_open()]
-    if not still_open and any(comparing.prefers_earlier() for comparing in comparisons):
-        remedy = "A blind comparison prefers the page as it was before the repair. Find a plainer remedy."
-        return [replace(item, suggestion=f"{item.suggestion} {remedy}") for item in items]
-    return still_open
+    return screenshots.recheck(judge, rubric, items, shown, changed(staged, repaired))

@@ -13,7 +13,7 @@ from boyscout.llm.progress import progress
 from boyscout.llm.requests import ModelFailure
 from boyscout.repair import guards, refactorers
 from boyscout.repair.delivery import short_diff
-from boyscout.repair.guards.page import content_kept, same_pages
+from boyscout.repair.guards.page import only_restyles, same_pages
 from boyscout.repair.improve import rank
 from boyscout.repair.loop import Loop, Outcome
 from boyscout.repair.sandbox import suites
@@ -24,7 +24,7 @@ from boyscout.rubric import TARGET_SCORE, scores
 from boyscout.session import RunContext
 from boyscout.syntax.excerpts import Excerpt
 from boyscout.syntax.plain import plain_outline
-from boyscout.values import ALLOW_MARK, BoyscoutError, Finding, Issue, RenderFailure, Screenshot, Source
+from boyscout.values import BoyscoutError, Finding, Issue, RenderFailure, Screenshot, Source
 
 _SHARE_FOR_THE_FORMATTER = 1 / 6
 _SHARE_FOR_THE_TESTS = 1 / 3
@@ -146,7 +146,7 @@ class _Restyling:
         earlier = self._first.files
         edited = {path: data for path, data in proposal.files.items() if earlier.get(path) != data}
         guards.in_scope(edited, self._first, self._scratch)
-        self._guard(edited)
+        only_restyles(edited, self._first, self._committed)
         seconds = self._context.budget.remaining() * _SHARE_FOR_THE_FORMATTER
         files = {**earlier, **formatted(self._scratch, edited, seconds)}
         _, renderer = pages.required_tools(self._context.gate)
@@ -161,16 +161,6 @@ class _Restyling:
         if self._suite:
             draft = draft._replace(tests=tuple(dict.fromkeys((*draft.tests, self._suite.text))))
         return evaluation._replace(draft=draft._replace(was_cut_short=bool(self._unproved)))
-
-    def _guard(self, edited: Files) -> None:
-        for excerpt in self._first.view:
-            before = excerpt.outline.source
-            after = Source(before.path, edited.get(before.path, before.data))
-            if guards.is_setting(before.path) and after != before:
-                raise Rejected(f"it edits {before.path}, which holds settings")
-            if after.text.count(ALLOW_MARK) != before.text.count(ALLOW_MARK):
-                raise Rejected(f"it adds or removes an allow comment in {before.path}")
-            content_kept(before, after, self._committed.get(before.path))
 
     def _find_suite(self, paths: list[str]) -> suites.Suite | None:
         """A style sheet or template names no language, so the project is looked for as if code stood beside it."""

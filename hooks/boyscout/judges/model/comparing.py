@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from concurrent import futures
 from dataclasses import replace
@@ -22,25 +23,12 @@ _SHORTEST_SHARED_RUN = 5
 _EXPECTED_TOKENS = 200
 
 
-class Comparing:
-    """The two requests about some edits. Nothing is sent before `start`."""
+class BothOrders(ABC):
+    """One question, asked with the earlier version first and then last. Nothing is sent before `start`."""
 
-    def __init__(
-        self, judge: ModelJudge, scope: Scope, edits: Sequence[Edit], helpers: Sequence[Place] = (), brief: bool = False
-    ) -> None:
-        """A brief comparison names the better version, and lists no issues."""
+    def __init__(self, judge: ModelJudge) -> None:
         self._judge = judge
-        self._helpers = tuple(helpers)
-        touched = views.sides(edits)
-        self.touched = touched.after
-        before, after = views.with_surroundings(touched, edits)
-        rubric = judge.rubrics.for_path(touched.after[0].path)
-        reply = replies.Preference if brief else replies.comparison(tuple(rubric.criteria))
-        values = {"rubric": rubric, "briefing": judge.briefing, "helpers": judge.excerpts(scope, helpers, after)}
         self.requests: list[Request[replies.Preference]] = []
-        for a, b in ((before, after), (after, before)):
-            messages = prompts.opening("compare", files=_listing(a, b), brief=brief, **values)
-            self.requests.append(Request(messages, reply, _EXPECTED_TOKENS))
         self.calls: list[futures.Future[replies.Preference]] = []
 
     def start(self) -> None:
@@ -70,12 +58,39 @@ class Comparing:
         for call in self.calls:
             answer = self._judge.model.result(call)
             remarks = answer.issues if isinstance(answer, replies.Comparison) else []
-            if issues := [issue for issue in replies.issues(self.touched, remarks) if issue.severity != "nit"]:
-                return [self._as_new(issue) for issue in issues]
+            if issues := [issue for issue in self._issues(remarks) if issue.severity != "nit"]:
+                return [replace(issue, new=True) for issue in issues]
         return []
 
-    def _as_new(self, issue: Issue) -> Issue:
-        return replace(issue, new=True, related=self._helpers if issue.criterion == "duplication" else ())
+    @abstractmethod
+    def _issues(self, remarks: Sequence[replies.Remark]) -> list[Issue]:
+        """Finds the places in the later version that the remarks are about."""
+
+
+class Comparing(BothOrders):
+    """The two requests about some edits."""
+
+    def __init__(
+        self, judge: ModelJudge, scope: Scope, edits: Sequence[Edit], helpers: Sequence[Place] = (), brief: bool = False
+    ) -> None:
+        """A brief comparison names the better version, and lists no issues."""
+        super().__init__(judge)
+        self._helpers = tuple(helpers)
+        touched = views.sides(edits)
+        self.touched = touched.after
+        before, after = views.with_surroundings(touched, edits)
+        rubric = judge.rubrics.for_path(touched.after[0].path)
+        reply = replies.Preference if brief else replies.comparison(tuple(rubric.criteria))
+        values = {"rubric": rubric, "briefing": judge.briefing, "helpers": judge.excerpts(scope, helpers, after)}
+        for a, b in ((before, after), (after, before)):
+            messages = prompts.opening("compare", files=_listing(a, b), brief=brief, **values)
+            self.requests.append(Request(messages, reply, _EXPECTED_TOKENS))
+
+    def _issues(self, remarks: Sequence[replies.Remark]) -> list[Issue]:
+        issues = []
+        for issue in replies.issues(self.touched, remarks):
+            issues.append(replace(issue, related=self._helpers if issue.criterion == "duplication" else ()))
+        return issues
 
 
 class _Segment(NamedTuple):

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pydantic import BaseModel
+
 from boyscout.changes.load import ChangeSet
 from boyscout.changes.scope import build_scope
 from boyscout.judges.model import ModelJudge, replies, views
-from boyscout.judges.model.comparing import Comparing
+from boyscout.judges.model.comparing import BothOrders, Comparing
 from boyscout.llm import prompts
 from boyscout.llm.client import Model
 from boyscout.syntax.excerpts import view_of
@@ -33,10 +35,15 @@ def recheck(
         if (outline.path, unit.name) in listed:
             units.append((outline, unit))
     still_open = unticked(judge.model, "recheck", checklist, view=view_of(units)) if units else []
-    if not still_open and any(comparing.prefers_earlier() for comparing in comparisons):
-        remedy = "A blind comparison prefers the code as it was before the repair. Find a plainer remedy."
-        return [replace(item, suggestion=f"{item.suggestion} {remedy}") for item in checklist]
-    return still_open
+    return still_open or undone_if_worse(checklist, comparisons, "code")
+
+
+def undone_if_worse(items: Sequence[Issue], comparisons: Sequence[BothOrders], subject: str) -> list[Issue]:
+    """Every item is open again if both orders of a comparison prefer the version without the repair."""
+    if not any(comparing.prefers_earlier() for comparing in comparisons):
+        return []
+    remedy = f"A blind comparison prefers the {subject} as it was before the repair. Find a plainer remedy."
+    return [replace(item, suggestion=f"{item.suggestion} {remedy}") for item in items]
 
 
 def _difference(earlier: ChangeSet, later: ChangeSet) -> ChangeSet:
@@ -49,10 +56,13 @@ def _difference(earlier: ChangeSet, later: ChangeSet) -> ChangeSet:
 
 
 def unticked(model: Model, template: str, items: Sequence[Issue], /, **values: object) -> list[Issue]:
-    """The items that are not done, each with the model's instruction as its remedy."""
     if not items:
         return []
-    reply = model.ask(prompts.request(template, replies.ticks(len(items)), items=items, **values))
+    return open_items(items, model.ask(prompts.request(template, replies.ticks(len(items)), items=items, **values)))
+
+
+def open_items(items: Sequence[Issue], reply: BaseModel) -> list[Issue]:
+    """The items that a reply has not ticked, each with the model's instruction as its remedy."""
     left = []
     for item, (_, tick) in zip(items, reply, strict=True):
         if not tick.done:

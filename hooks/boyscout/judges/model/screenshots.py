@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import Any
+from typing import TypeVar
 
-from boyscout.judges.model import replies
+from boyscout.judges.model import ModelJudge, replies
+from boyscout.judges.model.comparing import BothOrders
+from boyscout.judges.model.recheck import open_items, undone_if_worse
 from boyscout.llm import prompts
 from boyscout.llm.client import Model
+from boyscout.llm.progress import progress
 from boyscout.llm.requests import ModelFailure, Request, T
 from boyscout.rubric import Rubric
-from boyscout.values import Issue, Screenshot
+from boyscout.values import Issue, Screenshot, ScreenshotPair
 
+_Shown = TypeVar("_Shown", Screenshot, ScreenshotPair)
 _IN_A_REQUEST = 4
 _EXPECTED_TOKENS = 300
 # Some servers drop the pictures of a request, and let the model answer without them.
 _NO_IMAGES = "NO IMAGES"
 
 
-def groups(screenshots: Sequence[Screenshot]) -> list[Sequence[Screenshot]]:
+def groups(screenshots: Sequence[_Shown]) -> list[Sequence[_Shown]]:
     """A model overlooks small faults among many pictures, so it gets a few at a time."""
     return [screenshots[start : start + _IN_A_REQUEST] for start in range(0, len(screenshots), _IN_A_REQUEST)]
 
@@ -46,54 +49,62 @@ class Scoring:
     def __init__(self, model: Model, rubric: Rubric, shown: Sequence[Screenshot]) -> None:
         self._model, self._shown = model, shown
         reply = replies.assessment(tuple(rubric.criteria))
-        self.requests = [_request("assess_page", reply, shown, rubric=rubric, screenshots=shown, no_images=_NO_IMAGES)]
+        self.request = _request("assess_page", reply, shown, rubric=rubric, screenshots=shown, no_images=_NO_IMAGES)
 
     def issues(self) -> list[Issue]:
-        reply = self._model.ask(self.requests[0])
+        reply = self._model.ask(self.request)
         if any(_NO_IMAGES in bug.problem for bug in reply.bugs):
             raise ModelFailure(f"{self._model.name} got none of the images that were sent: name a model that can see")
         return _issues(reply.issues, self._shown)
 
 
-class Comparing:
+class Comparing(BothOrders):
     """The two requests about the pages that both versions have. A brief comparison lists no issues."""
 
-    def __init__(
-        self, model: Model, rubric: Rubric, before: Sequence[Screenshot], after: Sequence[Screenshot], brief: bool
-    ) -> None:
-        self._model, self._after = model, after
+    def __init__(self, judge: ModelJudge, rubric: Rubric, pairs: Sequence[ScreenshotPair], brief: bool = False) -> None:
+        super().__init__(judge)
+        self.before = [pair.before for pair in pairs if pair.before]
+        self.after = [pair.after for pair in pairs]
         reply = replies.Preference if brief else replies.comparison(tuple(rubric.criteria))
-        self.requests = [
-            _request("compare_page", reply, [*a, *b], rubric=rubric, a=a, b=b, brief=brief)
-            for a, b in ((before, after), (after, before))
-        ]
+        for a, b in ((self.before, self.after), (self.after, self.before)):
+            self.requests.append(_request("compare_page", reply, [*a, *b], rubric=rubric, a=a, b=b, brief=brief))
 
-    def prefers_earlier(self) -> bool:
-        return [self._model.ask(request).better for request in self.requests] == ["A", "B"]
-
-    def objections(self) -> list[Issue]:
-        for request in self.requests:
-            answer = self._model.ask(request)
-            remarks = answer.issues if isinstance(answer, replies.Comparison) else []
-            if issues := [issue for issue in _issues(remarks, self._after) if issue.severity != "nit"]:
-                return issues
-        return []
+    def _issues(self, remarks: Sequence[replies.Remark]) -> list[Issue]:
+        return _issues(remarks, self.after)
 
 
-class Ticking:
-    """The request that asks whether some pages still have the problems on a checklist."""
-
-    def __init__(self, model: Model, items: Sequence[Issue], shown: Sequence[Screenshot]) -> None:
-        self._model, self._items = model, items
-        self.requests = [_request("recheck_page", replies.ticks(len(items)), shown, items=items, screenshots=shown)]
-
-    def still_open(self) -> list[Issue]:
-        left = []
-        for item, (_, tick) in zip(self._items, self._model.ask(self.requests[0]), strict=True):
-            if not tick.done:
-                left.append(replace(item, suggestion=tick.instruction or item.suggestion))
-        return left
+def comparisons(
+    judge: ModelJudge, rubric: Rubric, pairs: Iterable[ScreenshotPair], brief: bool = False
+) -> list[Comparing]:
+    """A new page has no earlier version, and is left out."""
+    return [Comparing(judge, rubric, group, brief) for group in groups([pair for pair in pairs if pair.before])]
 
 
-def requests_of(askers: Iterable[Scoring | Comparing | Ticking]) -> list[Request[Any]]:
-    return [request for asker in askers for request in asker.requests]
+def assess(model: Model, rubric: Rubric, shown: Sequence[Screenshot]) -> list[Issue]:
+    scorings = [Scoring(model, rubric, group) for group in groups(shown)]
+    model.ask_all([scoring.request for scoring in scorings], "scoring the screenshots")
+    return [issue for scoring in scorings for issue in scoring.issues()]
+
+
+def recheck(
+    judge: ModelJudge,
+    rubric: Rubric,
+    items: Sequence[Issue],
+    shown: Sequence[Screenshot],
+    repair: Sequence[ScreenshotPair],
+) -> list[Issue]:
+    """The items that `shown` still has. `repair` holds the screenshots that the repair changed."""
+    both_orders = comparisons(judge, rubric, repair, brief=True)
+    if not both_orders:
+        return list(items)
+    for comparing in both_orders:
+        comparing.start()
+    asked = []
+    for group in groups(shown):
+        names = [screenshot.name for screenshot in group]
+        if own := [item for item in items if item.screenshot in names]:
+            request = _request("recheck_page", replies.ticks(len(own)), group, items=own, screenshots=group)
+            asked.append((own, judge.model.submit(request)))
+    with progress("checking the repair"):
+        still_open = [item for own, call in asked for item in open_items(own, judge.model.result(call))]
+        return still_open or undone_if_worse(items, both_orders, "page")
