@@ -160,6 +160,10 @@ def _exit_after_parent() -> None:
 
 
 def _read_and_forget(job: Job, cache: Cache, prepare: Prepare | None) -> Answers:
+    from boyscout.syntax.parse import forget_trees
+
+    # No later step wants these trees, and each takes many times the memory of its text.
+    forget_trees()
     answers: Answers = {}
     versions = _read(job, cache)
     for key, outline in versions.items():

@@ -104,6 +104,10 @@ def parsed(source: Source) -> tuple[Tree, Syntax]:
     return outcome.tree, outcome.syntax
 
 
+def forget_trees() -> None:
+    _remembered.cache_clear()
+
+
 def syntax_errors(source: Source) -> int:
     """Count the errors that were passed over in a file that could be parsed."""
     outcome = _remembered(source)

@@ -232,14 +232,18 @@ class _Search:
         if role == "case" or node.type in ("when_entry", "switch_expression_arm", "match_conditional_expression"):
             return [*((part, _NOWHERE) for part in parts[:-1]), (parts[-1], sink)]
         if self._is_collection(node) or node.type in _FLAT_LISTS:
-            is_pair = len(parts) == 2 and self._is_collection(node) and self._is_collection(node.parent)
-            flows = self._sequence(node, sink, Suspicion.PASSWORD if is_pair else Suspicion.RELATED)
-            return _with_secret_second(flows) if len(flows) == 2 and sink.name == "auth" else flows
+            return self._items(node, sink)
         if arguments := self._arguments_of(parts):
             return self._call(node, arguments, sink)
         if flows := self._binding(node, sink):
             return flows
         return self._other(node, role, sink)
+
+    def _items(self, node: Node, sink: Sink) -> list[Flow]:
+        has_two = node.named_child_count == 2
+        is_pair = has_two and self._is_collection(node) and self._is_collection(node.parent)
+        flows = self._sequence(node, sink, Suspicion.PASSWORD if is_pair else Suspicion.RELATED)
+        return _with_secret_second(flows) if has_two and sink.name == "auth" else flows
 
     def _other(self, node: Node, role: str, sink: Sink) -> list[Flow]:
         parts = node.named_children
