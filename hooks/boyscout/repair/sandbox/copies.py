@@ -71,7 +71,7 @@ class Copier:
             if _is_link(entry):
                 self._copy_link(entry, top)
             elif entry.is_dir():
-                os.mkdir(os.path.join(target, name))
+                os.makedirs(os.path.join(target, name), exist_ok=True)
             elif entry.is_file():
                 _copy_if_readable(entry.path, os.path.join(target, name))
         return [entry.path for entry in wanted.values() if _is_folder(entry)]
