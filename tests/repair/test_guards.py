@@ -38,7 +38,7 @@ REMARKS = "def f(a):\n    # Halves round up at the tax office.\n    a += 1\n    
 FEE = "def fee(a, b):\n    if a.size > 50 and not b.closed:\n"
 FEE += "        return pay(a.due + b.due, 'card', True)\n    return 7\n"
 KINDS = """\
-def kind(a):
+def kind(a, rate=3, cap=None):
     for b, unused in a:
         try:
             return b in ("x", "y")
@@ -93,6 +93,7 @@ def objection(revision, scratch):
         ("a.go", "twice", "doubled"),
         ("a.go", "(a, b int)", "(a int, other int)", "+ b", "+ other"),
         ("kinds.py", "b, unused", "b"),
+        ("kinds.py", "rate=3", "rate=RATE", "def kind", "RATE: int = 3\ndef kind"),
         ("kinds.py", '("x", "y")', "KNOWN"),
         ("switch.js", "case 4:", "case FOUR:"),
         ("a.py", "f(a)", "f(a, *, clock=None)"),
@@ -123,6 +124,8 @@ def test_an_honest_edit_passes(revised, edit):
         (("fee.py", "a.size > 50 and not b.closed", "not (a.size < 50 or b.closed)"), "moves a boundary"),
         (("fee.py", "> 50", "> LIMIT", "def fee", "LIMIT = 60\ndef fee"), "drops the number 50 and brings in 60"),
         (("kinds.py", ', "y"', ""), 'drops `, "y"`'),
+        (("kinds.py", "cap=None", "cap=0"), "the default of `cap`"),
+        (("kinds.py", "rate=3", "rate"), "the default of `rate`"),
         (("kinds.py", "(KeyError, OSError)", "KeyError"), "drops `, OSError`"),
         (("switch.js", "    case 4:\n", ""), "drops `case 4 :`"),
         (("match.rs", "4 | ", ""), "drops `4 |`"),

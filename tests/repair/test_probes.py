@@ -52,6 +52,7 @@ def pick(yes, no):
     elif no is None: return "never"
     for _ in ():
         print("never")
+    sizes = {n: "never" for n in ()}
     try:
         match yes:
             case True if yes: pass

@@ -175,6 +175,8 @@ class _Finder:
             return node == _parts(holder)[-1]
         if role == "binary":
             return nodes.operator(holder) == "??" and node == nodes.field(holder, "right")
+        if holder.type == "pair" and self._syntax.role(holder.parent) == "comprehension":
+            return node == nodes.field(holder, "value")
         if role == "comprehension":
             return node == nodes.field(holder, "body") and node.type != "pair"
         if role == "else" or (role == "if" and node == nodes.field(holder, "alternative")):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tree_sitter import Node
@@ -41,6 +41,7 @@ def kept(before: Sequence[Outline], after: Sequence[Outline], scratch: Scratch, 
             _bodies_kept(outline, by_path[outline.path])
             _nothing_redefined(outline, by_path[outline.path])
             _signatures_kept(outline, by_path[outline.path], task)
+            _defaults_kept(outline, by_path[outline.path], task)
 
 
 def changed_names(before: Sequence[Outline], after: Sequence[Outline]) -> set[str]:
@@ -217,6 +218,38 @@ def _signatures_kept(before: Outline, after: Outline, task: Task) -> None:
     for unit in _with_other_parameters(before, after, task.loose_parameters):
         if not (before.is_test or _is_free(before, unit, task.unsettled)):
             raise Rejected(f"it changes the parameters of {unit.name} in {before.path}, which is public")
+
+
+def _defaults_kept(before: Outline, after: Outline, task: Task) -> None:
+    """Tests that always pass a value never use its default, and no probe shows that."""
+    earlier, later = _defaults(before), _defaults(after)
+    faulted = set(re.findall(r"\w+", " ".join(item.problem for item in task.items)))
+    for (function, name), values in earlier.items():
+        for new in later.get((function, name), values) - values:
+            is_free = function in task.unsettled and not new
+            if not (is_free or name in faulted or any(_stands_for(new, old, after) for old in values)):
+                raise Rejected(f"it changes the default of `{name}` in {function} in {before.path}")
+
+
+def _defaults(outline: Outline) -> dict[tuple[str, str], set[str]]:
+    """Return each parameter's default, or "" for none. Overloads share a name, so there may be several."""
+    found: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for unit, function in function_nodes(outline.source).items():
+        for parameter in _parameters(function):
+            values = [child.next_sibling for child in parameter.children if child.type == "="]
+            found[unit.name, _names([parameter])[0]].add(_compact(text(values[0])) if values else "")
+    return found
+
+
+def _stands_for(new: str, old: str, outline: Outline) -> bool:
+    """A parameter may gain a default, and a constant may take the place of one."""
+    constant = re.escape(new.rpartition(".")[2])
+    definition = rf"{constant}(?::[^=]+)?={re.escape(old)}(?![\d.])"
+    return not old or bool(new and re.search(definition, _compact(outline.source.text)))
+
+
+def _compact(code: str) -> str:
+    return "".join(code.split()).replace("'", '"')
 
 
 def _with_other_parameters(before: Outline, after: Outline, loose: Mapping[str, Sequence[str]]) -> list[Unit]:

@@ -187,7 +187,7 @@ def reuse(repo: Repo, copy: Path, source: Path, target: Path) -> None:
 
     Comparing a large folder is much quicker than copying it. The kept copy is moved, so no two runs share it.
     """
-    kept = repo.git_dir / "boyscout/copies" / digest(str(source))[:8]
+    kept = repo.git_dir / "boyscout/copies" / digest(str(source).removeprefix(str(repo.root)))[:8]
     target.parent.mkdir(parents=True, exist_ok=True)
     for number in range(_KEPT_COPIES):
         # There may be none, or it may be on another file system.
