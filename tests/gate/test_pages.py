@@ -222,6 +222,18 @@ def test_elsewhere_nothing_is_rendered_and_the_page_is_named(site, tmp_path, mod
     assert not (tmp_path / "ran").exists()
 
 
+def test_ci_a_scorecard_and_an_agent_s_turn_name_the_page_and_render_nothing(site, tmp_path):
+    site.commit(settings(render_command=f"touch {tmp_path / 'ran'}"))
+    runs = [site.boyscout("check", "--all-files")]
+    site.stage({"style.css": FAINT})
+    runs.append(site.boyscout("check", CI="true"))
+    runs.append(site.run("sh", "-c", """echo '{"hook_event_name": "Stop", "cwd": "."}' | boyscout agent-hook claude"""))
+    for done in runs:
+        assert done.returncode == 0
+        assert re.search(r"style.css\W+its page was not judged", done.stdout), done.stdout
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_dry_run_shows_the_screenshots_and_sends_nothing(site, model):
     site.stage({"style.css": FAINT})
     saved = set(re.findall(r"picture: (\S+)", site.boyscout("check", "--dry-run").stdout))

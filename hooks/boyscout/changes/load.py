@@ -74,6 +74,8 @@ def load(repo: Repo, comparison: Comparison, file_filter: FileFilter, shard: Sha
     judged = frozenset(selected - {skip.path for skip in skipped})
     oversized = frozenset(loader.oversized & selected)
     pages = _pages(repo, comparison, selected, file_filter)
+    if whole and file_filter.rubrics.has_pages:
+        skipped = _with_pages_named(skipped, selected - {page.path for page in pages}, file_filter)
     return ChangeSet(changes, judged, comparison.before, whole, tuple(skipped), oversized, pages, comparison.after)
 
 
@@ -88,6 +90,13 @@ def _pages(repo: Repo, comparison: Comparison, selected: set[str], file_filter: 
     loader = _Loader(repo, differences, from_disk=comparison.kind == "working")
     changes = (loader.change(pair, file_filter) for pair in differences)
     return tuple(change for change in changes if change and (change.before != change.after or not loader.from_disk))
+
+
+def _with_pages_named(skipped: list[Skipped], unchanged: set[str], file_filter: FileFilter) -> list[Skipped]:
+    """A scorecard must not seem to vouch for how the pages look."""
+    paths = set(filter(file_filter.makes_a_page, unchanged))
+    pages = [Skipped(path, "its page was not judged, since no commit is changing it", True) for path in sorted(paths)]
+    return [skip for skip in skipped if skip.named or skip.path not in paths] + pages
 
 
 def _selected(differences: Iterable[Difference], comparison: Comparison, shard: Shard) -> set[str]:

@@ -47,7 +47,7 @@ def reason_not_to_judge(gate: Gate) -> str:
     if not gate.model:
         return "only a model can judge screenshots"
     if not gate.renderer:
-        return "`render_command` runs only where tests may, as on `git commit`"
+        return "`render_command` runs only where tests may: on `git commit`, and not in CI"
     return ""
 
 

@@ -123,6 +123,9 @@ def _checklist(context: RunContext, items: Sequence[Issue]) -> str:
 def _remarks(context: RunContext, turn: Turn, tree: str, result: Result) -> list[str]:
     """What the person should know, whatever the verdict. The agent is not shown it."""
     remarks = list(result.notices)
+    if skips := summary.named_skips(result):
+        others = f" and {summary.counted(len(skips) - 1, 'other file')}" if skips[1:] else ""
+        remarks.append(f"Not judged: {skips[0].path} ({skips[0].reason}){others}.")
     for allowance in result.allowances:
         remarks.append(f"The agent added an allow comment at {allowance.path}:{allowance.line}.")
     changed = gaming.changed_settings(context, turn.start, tree)

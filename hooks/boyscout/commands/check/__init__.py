@@ -72,7 +72,7 @@ def _check(records: Records, comparison: Comparison, args: argparse.Namespace, n
     with open_run(records, args.deadline, comparison.before, authority) as context:
         _require_base(context, comparison)
         changes = load(records.repo, comparison, context.gate.file_filter, args.shard)
-        if changes.pages and comparison.kind == "staged" and not records.repo.is_replaying():
+        if changes.pages and _may_render(records, comparison):
             from boyscout.repair.rendering import with_renderer
 
             context = with_renderer(context, (change.path for change in changes.pages))
@@ -87,6 +87,11 @@ def _check(records: Records, comparison: Comparison, args: argparse.Namespace, n
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(reports.render(format, result, past).encode("utf-8", "backslashreplace"))
     return _EXIT_CODES[result.verdict]
+
+
+def _may_render(records: Records, comparison: Comparison) -> bool:
+    """`render_command` is the repository's code, so it runs only for a person's own commit."""
+    return comparison.kind == "staged" and not config.in_ci() and not records.repo.is_replaying()
 
 
 def _require_base(context: RunContext, comparison: Comparison) -> None:
