@@ -206,11 +206,13 @@ def test_a_finding_is_not_added_again_when_its_file_is_renamed(shop):
 @pytest.mark.parametrize("format", ["text", "json", "html"])
 def test_a_repeated_password_is_quoted_nowhere(shop, format):
     checks = "".join(
-        f'\n\ndef is_{n}(password):\n    if password == "Xk9fQ2mZ7":\n        grant_{n}()\n' for n in range(5)
+        f'\n\ndef is_{n}(password):\n    if password == "Xk9fQ2mZ7":\n        if ready:\n            grant_{n}()\n'
+        for n in range(5)
     )
     shop.stage({"shop.py": SLOPPY + checks})
     report = shop.boyscout("check", "--format", format).stdout
-    assert "5 times" in report and "Xk9fQ2mZ7" not in report + shop.read(".git/boyscout/journal.jsonl")
+    assert "is_0" in report and "if password ==" in report
+    assert "Xk9fQ2mZ7" not in report + shop.read(".git/boyscout/journal.jsonl")
 
 
 def test_a_second_run_imports_nothing_heavy_even_with_settings(shop):

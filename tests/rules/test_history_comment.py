@@ -46,6 +46,8 @@ def test_a_comment_tells_history(comment):
         "New connections wait in the queue",
         "Deprecated: previously this was the default",
         "The order ships after review by a manager",
+        "Writes one log per task.",
+        "At most one vote per review.",
     ],
 )
 def test_a_comment_tells_of_the_running_program(comment):

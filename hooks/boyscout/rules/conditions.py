@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _EQUALITY = word_set("== === equals Equals")
 _SHORTEST_LADDER = 4
 _LARGEST_ANSWER = 10
+_LONGEST_FILTER = 4
 
 
 def _complex_condition(code: Reading, file: FileReading) -> Iterator[Match]:
@@ -55,18 +56,37 @@ def _chooses_a_view(code: Reading, node: Node) -> bool:
     return "markup" in roles and "ternary" not in roles[:-1]
 
 
-def _packed_comprehension(code: Reading, file: FileReading) -> Iterator[Match]:
+def _packed_comprehension(code: Reading, file: FileReading) -> list[Match]:
+    return [at(code, node, size=size) for node, size in code.once(_branch_counts) if not _only_filters(code, node)]
+
+
+def _long_filter(code: Reading, file: FileReading) -> Iterator[Match]:
+    for node, size in code.once(_branch_counts):
+        if size > _LONGEST_FILTER and _only_filters(code, node):
+            yield at(code, node, size=size)
+
+
+def _only_filters(code: Reading, comprehension: Node) -> bool:
+    """One loop with tests reads from top to bottom. A second loop, or a choice of values, has to be taken apart."""
+    value, *clauses = code.syntax.parts(comprehension)
+    loops = [clause for clause in clauses if code.tokens_of(clause, 1) != ["if"]]
+    return len(loops) == 1 and "for" not in code.tokens_of(value) and "else" not in code.tokens_of(comprehension)
+
+
+def _branch_counts(code: Reading) -> list[tuple[Node, int]]:
+    """Count the loops and conditions in each outermost comprehension that has more than two."""
     branches = [(node, clause_count(code, node)) for node in code.marks["comprehension"]]
     branches += [(node, 1) for node in (*code.marks["ternary"], *_compound_tests(code)) if not _is_in_a_row(code, node)]
     branches.sort(key=lambda pair: pair[0].start_byte)
     starts = [node.start_byte for node, _ in branches]
-    done = 0
+    counts, done = [], 0
     for node in code.marks["comprehension"]:
         if node.start_byte >= done:
             done = node.end_byte
             inside = branches[bisect_left(starts, node.start_byte) : bisect_left(starts, done)]
             if (size := sum(count for _, count in inside)) > 2:
-                yield at(code, node, size=size)
+                counts.append((node, size))
+    return counts
 
 
 def _compound_tests(code: Reading) -> list[Node]:
@@ -79,9 +99,9 @@ def _beyond_parentheses(node: Node) -> Node:
 
 
 def _is_in_a_row(code: Reading, node: Node) -> bool:
-    """A record that is laid out one field a line keeps the choices of its fields apart."""
+    """A record or a call that is laid out one field a line keeps the choices of its fields apart."""
     for outer in takewhile(lambda each: code.syntax.role(each) not in ("comprehension", "block"), ancestors(node)):
-        if code.syntax.role(outer) == "collection" and first_row(outer) < last_row(outer):
+        if code.syntax.role(outer) in ("collection", "arguments") and first_row(outer) < last_row(outer):
             return True
     return False
 
@@ -173,6 +193,22 @@ PACKED_COMPREHENSION = Rule(
     find=_packed_comprehension,
     needs="comprehension",
     limits=Limits("comprehension_branches", 4, major=12, step=1, growth=2),
+)
+
+LONG_FILTER = Rule(
+    id="long-filter",
+    criterion="readability",
+    title="A comprehension has a long filter",
+    problem="A comprehension in {subject} filters with {size} loops and conditions.",
+    fix="Move the test into a named function.",
+    why="A name says which items are wanted more quickly than the tests do.",
+    example=Example(
+        "def due(orders):\n    return [o for o in orders if o.open and any(x.billed for x in o.lines if x.sent)]\n",
+        "def due(orders):\n    return [order for order in orders if is_due(order)]\n",
+    ),
+    find=_long_filter,
+    needs="comprehension",
+    weight=0,
 )
 
 IF_LADDER = Rule(

@@ -30,6 +30,7 @@ _OUTPUT_VERBS = word_set("print show display log report dump write echo list out
 _ERROR_NAMES = word_set("err error exception")
 _MOST_STRAY_PRINTS = 2
 _MOST_TRACES = 2
+_MOST_LABELS_BY_MISTAKE = 5
 _LONGEST_LABEL = 2
 _LONGEST_CALLEE = 7
 _CALLS_ITSELF_DEBUGGING = (
@@ -72,7 +73,19 @@ def _debug_leftover(code: Reading, file: FileReading) -> Iterator[Match]:
         if _is_statement(code, position) and not is_captured:
             yield at_token(code, position)
     dumps = [at(code, call) for call in _stray_prints(code, file) if _is_for_the_author(code, call)]
-    yield from dict.fromkeys([*_debug_output(code), *dumps, *_traces(code)])
+    output = [] if _writes_to_a_debugging_log(code, file) else code.once(_debug_output)
+    yield from dict.fromkeys([*output, *dumps, *_traces(code)])
+
+
+def _writes_to_a_debugging_log(code: Reading, file: FileReading) -> bool:
+    return bool(code.once(_debug_output)) and file.once(_keeps_a_debugging_log)
+
+
+def _keeps_a_debugging_log(file: FileReading) -> bool:
+    """A program that writes such lines throughout has chosen them as the form of its output."""
+    if is_test(file.source) or not file.once(_is_a_program):
+        return False
+    return sum(len(code.once(_debug_output)) for code in file.readings) > _MOST_LABELS_BY_MISTAKE
 
 
 def _is_statement(code: Reading, position: int) -> bool:
@@ -85,15 +98,16 @@ def _is_statement(code: Reading, position: int) -> bool:
     return opens and (code.end_of_row(row) == position + 1 or following == ["}"])
 
 
-def _debug_output(code: Reading) -> Iterator[Match]:
+def _debug_output(code: Reading) -> list[Match]:
     """Find output that is plainly for debugging, and that neither a log level nor a switch turns off."""
-    name = code.span.name.rpartition(".")[2]
+    name, found = code.span.name.rpartition(".")[2], []
     for message in code.marks["string"]:
         if _is_for_debugging(code.text(message), name) and (position := code.position(message)):
             start = code.rows[code.row_of(position - 1)]
             is_report = not _SERIOUS_LEVELS.isdisjoint(code.tokens[start:position]) and not _is_labelled(code, message)
             if not is_report and is_logging(code, start) and not _can_be_turned_off(code, start):
-                yield at_token(code, start)
+                found.append(at_token(code, start))
+    return found
 
 
 def _traces(code: Reading) -> list[Match]:
@@ -154,6 +168,8 @@ def _other_prints(code: Reading, file: FileReading) -> list[Match]:
     for call in _stray_prints(code, file):
         if not _is_for_the_author(code, call) and "catch" not in map(code.syntax.role, ancestors(call)):
             found.append(at(code, call))
+    if _writes_to_a_debugging_log(code, file):
+        found += code.once(_debug_output)
     return found
 
 
@@ -217,7 +233,8 @@ DEBUG_LEFTOVER = Rule(
     problem="A debugging aid is left in {subject}.",
     fix="Remove it.",
     why="""It stops the program, or clutters its output, for everyone who runs it. A message counts if it calls itself
-        debugging, dumps a variable or traces a call, and neither a log level nor a switch turns it off.""",
+        debugging, dumps a variable or traces a call, and neither a log level nor a switch turns it off. A program
+        that writes such lines throughout gets only a nit.""",
     example=Example(
         "def total(order):\n    breakpoint()\n    return order.sum()\n", "def total(order):\n    return order.sum()\n"
     ),
@@ -229,7 +246,7 @@ DEBUG_LEFTOVER = Rule(
 STRAY_PRINT = Rule(
     id="stray-print",
     criterion="idiom",
-    title="Code that is not a program prints",
+    title="A print stands in for a logger",
     problem="{subject} prints to the console.",
     fix="Remove the print, or use the project's logger.",
     why="Its callers can neither turn the message off nor send it elsewhere.",

@@ -45,6 +45,7 @@ _NO_REASON = word_set(
 _RELEASES = word_set("close disconnect dispose cancel destroy kill terminate shutdown unlink")
 # These say that the failure was foreseen.
 _MILD_LEVELS = word_set("debug trace info information")
+_WARNING_LEVELS = word_set("warn warnf warning")
 _FINALLY = word_set("finally_clause finally_block ensure defer_statement")
 _LONGEST_HANDLER = 40
 _LONGEST_LINE = 200
@@ -114,7 +115,7 @@ def _in_handler(code: Reading, node: Node) -> Fate | None:
     if not catches_everything(code, caught):
         fate = _in_narrow_handler(code, handler)
     elif _logs_and_defaults(code, node, body):
-        fate = Fate.LOGGED
+        fate = Fate.OVERCAUGHT if _guards_against_bad_input(code, node, body) else Fate.LOGGED
     else:
         fate = _in_broad_handler(code, body, handler)
     return Fate.IGNORED if fate and _may_be_meant(code, node, fate) else fate
@@ -201,15 +202,32 @@ def _in_broad_handler(code: Reading, body: Node | None, handler: list[str]) -> F
 
 
 def _logs_and_defaults(code: Reading, handler: Node, body: Node | None) -> bool:
-    """Tell whether a handler only logs or rolls back, and then gives a value which a call that worked could give."""
+    """Tell whether a handler logs once, perhaps rolls back, and gives a value that a call which worked could give."""
     *steps, last = code.syntax.statements(body) or [handler]
     logging = [step for step in steps if code.tokens_of(step)[-1:] != ["rollback"]]
-    if not logging or not all(is_logging(code, code.position(step)) for step in logging):
+    if len(logging) != 1 or not is_logging(code, code.position(logging[0])):
         return False
     if not _gives_a_default(code, last) or _is_documented(code, handler):
         return False
-    callee = [token.lower().removeprefix("log") for token in code.tokens_of(logging[0], _LONGEST_CALLEE)]
-    return _MILD_LEVELS.isdisjoint(callee)
+    return not _logs_at(code, logging[0], _MILD_LEVELS)
+
+
+def _logs_at(code: Reading, node: Node | None, levels: frozenset[str]) -> bool:
+    """Tell whether a statement, or the first one of a block, logs at one of these levels."""
+    return any(token.lower().removeprefix("log") in levels for token in code.tokens_of(node, _LONGEST_CALLEE))
+
+
+def _guards_against_bad_input(code: Reading, handler: Node, body: Node | None) -> bool:
+    """Where a handler cannot name an error, a warning or a null after a quick call shows that one was expected."""
+    if not code.language.handlers_catch_everything or _guards_a_wait(code, handler):
+        return False
+    answer = code.tokens_of(code.syntax.statements(body)[-1])
+    return answer[-1] in _NULLS or _logs_at(code, body, _WARNING_LEVELS)
+
+
+def _logged_result(code: Reading, body: Node | None) -> Fate:
+    """An error value comes from one call, so a mere warning about it shows that it was expected."""
+    return Fate.IGNORED if _logs_at(code, body, _WARNING_LEVELS) else Fate.LOGGED
 
 
 def _gives_a_default(code: Reading, statement: Node) -> bool:
@@ -255,7 +273,7 @@ def _in_test(code: Reading, chain: Chain) -> Fate | None:
         return None
     # A function that could pass the error on, and does not, has decided that it is harmless.
     if "error" not in code.heading and _logs_and_defaults(code, chain.arms[0].node, chain.arms[0].body):
-        return Fate.LOGGED
+        return _logged_result(code, chain.arms[0].body)
     # A bare `return` may hand back a named error.
     is_lost = body != ["{", "return", "}"] and _NO_ANSWER.issuperset(body)
     return Fate.IGNORED if is_lost else None
@@ -269,7 +287,7 @@ def _in_arm(code: Reading, arm: Node) -> Fate | None:
         return None
     if _NOTHING.issuperset(code.tokens_of(value, 3)):
         return Fate.SWALLOWED
-    return Fate.LOGGED if _logs_and_defaults(code, arm, value) else None
+    return _logged_result(code, value) if _logs_and_defaults(code, arm, value) else None
 
 
 def _in_results(code: Reading) -> Iterator[tuple[Node, Fate | None]]:

@@ -69,12 +69,14 @@ def _needless_indirection(code: Reading, file: FileReading) -> Iterator[Match]:
     if code.span.function and code.once(_forwards_to) and is_private(code, file):
         uses = _uses(file, code.span.name.rpartition(".")[2])
         # A function that is passed as a value may be there to fit what takes it.
-        if uses and all(uses) and not _gives_a_reason(code):
+        if uses and all(uses) and not _has_a_purpose(code):
             yield at(code, code.span.function)
 
 
-def _gives_a_reason(code: Reading) -> bool:
-    return any(code.position(comment) >= code.body_start for comment in code.marks["comment"])
+def _has_a_purpose(code: Reading) -> bool:
+    """A decorator adds something to the call, as a cache does. A comment in the body may give another reason."""
+    is_explained = any(code.position(comment) >= code.body_start for comment in code.marks["comment"])
+    return is_explained or "@" in code.heading
 
 
 def _needless_split(code: Reading, file: FileReading) -> Iterator[Match]:
@@ -110,7 +112,7 @@ def _original_of(code: Reading, file: FileReading) -> Reading | None:
     return file.once(_functions_by_words).get((owner, *words))
 
 
-def _twin(code: Reading, file: FileReading) -> Iterator[Match]:
+def _second_version(code: Reading, file: FileReading) -> Iterator[Match]:
     """A twin repeats much of its original, or only wraps it. A name alone is no evidence."""
     original = _original_of(code, file) if is_chosen(code) else None
     if not original or not code.span.function:
@@ -122,6 +124,24 @@ def _twin(code: Reading, file: FileReading) -> Iterator[Match]:
     is_alike = len(own & theirs) >= _SHARE_OF_A_TWIN * max(len(theirs), _SMALLEST_TWIN)
     if wraps_it or (is_alike and _spelling(code)[-1] not in _WRAPPER_SUFFIXES):
         yield at(code, code.span.function, name)
+
+
+def _is_a_choice(code: Reading, file: FileReading, original: str) -> bool:
+    """Code that branches, and names both versions, offers them as alternatives."""
+    both = {code.span.name.rpartition(".")[2], original}
+    for other in file.readings:
+        branches = other.chains or other.marks["ternary"]
+        if other is not code and branches and both.issubset(other.tokens[other.body_start :]):
+            return True
+    return False
+
+
+def _twin(code: Reading, file: FileReading) -> list[Match]:
+    return [match for match in _second_version(code, file) if not _is_a_choice(code, file, match.detail)]
+
+
+def _alternative(code: Reading, file: FileReading) -> list[Match]:
+    return [match for match in _second_version(code, file) if _is_a_choice(code, file, match.detail)]
 
 
 def _pass_through(code: Reading, file: FileReading) -> Iterator[Match]:
@@ -242,6 +262,24 @@ TWIN_FUNCTION = Rule(
     find=_twin,
     needs="function",
     style=True,
+    changes_behaviour=True,
+)
+
+ALTERNATIVE_VERSION = Rule(
+    id="alternative-version",
+    criterion="duplication",
+    title="A caller chooses between two versions of a function",
+    problem="{subject} is a second version of `{detail}`, and a caller chooses between them.",
+    fix="If both must stay, move what they share into one function.",
+    why="Both may be needed, but a fix to one is easily forgotten in the other.",
+    example=Example(
+        "def fee(order):\n    return order.fee\n\n\ndef fee_v2(order):\n    return fee(order) + order.tax\n\n\n"
+        "def due(order):\n    return fee_v2(order) if order.taxed else fee(order)\n",
+        "def due(order):\n    return order.fee + order.tax if order.taxed else order.fee\n",
+    ),
+    find=_alternative,
+    needs="function",
+    weight=0,
     changes_behaviour=True,
 )
 
