@@ -72,9 +72,10 @@ def test_doctor_names_each_problem(shop, model):
 
 def test_the_demo_shows_each_outcome_with_no_model(shop, model):
     done = shop.boyscout("demo", CI="true")
-    passed, restored, handed_over, finding = done.stdout.split("\n=== ")
+    passed, restored, dead_code, handed_over, finding = done.stdout.split("\n=== ")
     assert done.returncode == 0 and not model.requests
     assert "boyscout: pass" in passed and "was restored" in restored and "boyscout: pass" in restored
+    assert "-    # return sum(" in dead_code and "-    # subtotal =" not in dead_code
     assert "To fix" in handed_over and "Suspected bugs" in finding
 
 
