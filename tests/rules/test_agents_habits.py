@@ -87,8 +87,8 @@ CASES = [
     (
         "debug-leftover",
         "ts",
-        "export function total(cart) { console.log(cart); }",
-        "export function showTotal(cart) { console.log(cart); }",
+        "export function total(cart) { console.log(cart); return cart.sum; }",
+        "export function showTotal(cart) { console.log(cart); return cart.sum; }",
     ),
     ("debug-leftover", "rs", "fn total(cart: Cart) { dbg!(cart); }", "#[test]\nfn total() { dbg!(cart); }"),
     (

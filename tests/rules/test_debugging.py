@@ -1,6 +1,8 @@
 from tests.rules.examples import each_of, in_functions
 
 IN_FUNCTIONS = [
+    ("debug-leftover", "py", "print(f'Saving {a=}')", "log.info(f'Saving {a=}')"),
+    ("debug-leftover", "py", "log.debug(f'a = {a}')\n" * 3, "log.debug(a)\n" * 3),
     ("debug-leftover", "py", "print('DEBUG', a)", "if b.debug:\n    print('DEBUG', a)"),
     ("debug-leftover", "py", "print(f'{a=}')", "print(f'Sent {a}')"),
     ("debug-leftover", "py", "self.log.info(f'Entering run with {a}')", "self.log.debug(f'Entering run with {a}')"),

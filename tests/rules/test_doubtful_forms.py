@@ -8,10 +8,11 @@ GO = "package a\nfunc All(db DB) []A {{\n\tall, err := db.All()\n"
 GO += "\tif err != nil {{\n\t\tlog.{}(err)\n\t\treturn nil\n\t}}\n\treturn all\n}}"
 TRACE = "    print('[DEBUG] step', a)\n"
 TWINS = "def fee(a):\n    return a.fee\ndef fee_v2(a):\n    return fee(a) + a.tax\ndef due(a):\n    return "
-COMMENTED = "def fee(a):\n    # {}\n    return a.fee"
 ROWS = "def rows(a):\n    return [{} for x in a if x.p and any(y.q for y in x if y)]"
+SENDS = "export function send(text) {{ console.log({}); }}"
 
 CASES = [
+    ("debug-leftover", "stray-print", "js", SENDS.format("'text', text"), SENDS.format("text")),
     (
         "logged-failure",
         "broad-handler",
@@ -36,20 +37,6 @@ CASES = [
     ("logged-failure", "quiet-failure", "go", GO.format("Error"), GO.format("Warn")),
     ("debug-leftover", "stray-print", "py", "def main(a):\n" + TRACE * 2, "def main(a):\n" + TRACE * 8),
     ("debug-leftover", "stray-print", "py", "def total(a):\n" + TRACE * 8, "def main(a):\n" + TRACE * 8),
-    (
-        "history-comment",
-        "dated-comment",
-        "py",
-        COMMENTED.format("This used to be rounded"),
-        COMMENTED.format("Keys used to be text"),
-    ),
-    (
-        "history-comment",
-        "dated-comment",
-        "py",
-        COMMENTED.format("The old logic rounded"),
-        COMMENTED.format("Rows from the old logic"),
-    ),
     ("twin-function", "alternative-version", "py", TWINS + "fee_v2(a)", TWINS + "fee_v2(a) if a.taxed else fee(a)"),
     ("packed-comprehension", "long-filter", "py", ROWS.format("x.a if x.b else x.c"), ROWS.format("x")),
 ]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from boyscout.syntax.analysis import FileReading
 
 _LOGGERS = word_set("log logger logging slog console tracing")
-_SERIOUS_LEVELS = word_set("warn warning error exception critical fatal")
+_SERIOUS_LEVELS = word_set("w warn warning e error exception critical fatal")
 _SERIOUS_MACROS = word_set("warn error eprintln")
 _VERBOSE_LEVELS = word_set("debug trace verbose fine")
 # A file that mentions one of these is a program, whose console may be its user interface.
@@ -105,7 +105,16 @@ def _debug_output(code: Reading) -> list[Match]:
         if _is_for_debugging(code.text(message), name) and (position := code.position(message)):
             start = code.rows[code.row_of(position - 1)]
             is_report = not _SERIOUS_LEVELS.isdisjoint(code.tokens[start:position]) and not _is_labelled(code, message)
-            if not is_report and is_logging(code, start) and not _can_be_turned_off(code, start):
+            # A logger's message may name its values in this way on purpose.
+            is_logged_value = (
+                "=}" in code.text(message) and not _is_labelled(code, message) and not prints_at(code, start)
+            )
+            if (
+                not is_report
+                and not is_logged_value
+                and is_logging(code, start)
+                and not _can_be_turned_off(code, start)
+            ):
                 found.append(at_token(code, start))
     return found
 
@@ -119,7 +128,7 @@ def _traces(code: Reading) -> list[Match]:
         start = code.position(call) - 1
         if code.tokens[start].lower() != "debug" or not is_logging(code, code.rows[code.row_of(start)]):
             continue
-        if _is_dump(code, call) or _is_for_debugging(code.text(call)[1:-1], name):
+        if (_has_text(code, call) and _is_dump(code, call)) or _is_for_debugging(code.text(call)[1:-1], name):
             found.append(at(code, call))
     return found[:1] if len(found) > _MOST_TRACES else []
 
@@ -144,9 +153,14 @@ def _is_for_the_author(code: Reading, call: Node) -> bool:
         return False
     if _is_served(code) and "lambda" not in around:
         return any(code.syntax.role(part) != "string" for part in code.syntax.parts(call)) or _is_dump(code, call)
-    # A function that has no result may be there to print, where printing is how programs talk.
-    has_other_work = "return" in code.vocabulary or code.language.printers == {"console.log"}
-    return has_other_work and _is_dump(code, call)
+    # A function that has no result may be there to print. On a console, a variable's name for a label gives it away.
+    is_labelled = code.language.printers == {"console.log"} and _has_text(code, call)
+    return (is_labelled or "return" in code.vocabulary) and _is_dump(code, call)
+
+
+def _has_text(code: Reading, call: Node) -> bool:
+    """A bare variable may hold a finished message."""
+    return any(token.startswith(QUOTE) for token in code.tokens_of(call))
 
 
 def _is_dump(code: Reading, call: Node) -> bool:
