@@ -262,3 +262,9 @@ def test_a_function_pasted_into_a_new_file_is_a_drop(shop):
     shop.commit({"orders.js": total})
     shop.stage({"quotes.js": total.replace("order", "quote").replace("total", "amount")})
     assert [issue["check"] for issue in shop.check()["issues"] if issue["blocking"]] == ["copy"]
+
+
+def test_a_file_with_lone_carriage_returns_is_named_and_not_passed_as_clean(shop):
+    shop.stage({"old_mac.py": SLOPPY.replace("\n", "\r")})
+    report = shop.boyscout("check").stdout
+    assert "0 files judged" in report and "old_mac.py" in report and "carriage return" in report

@@ -56,6 +56,8 @@ def _without_parsing(source: Source) -> Outline | Unjudgeable | None:
         return Unjudgeable("is a Git LFS pointer")
     if source.data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in source.data:
         return Unjudgeable("is binary or UTF-16, not UTF-8")
+    if source.data.count(b"\r") > 2 * source.data.count(b"\n"):
+        return Unjudgeable("ends its lines with a lone carriage return, so git sees one long line: save it with LF")
     return None if language_of(source.path) else plain_outline(source)
 
 
