@@ -90,15 +90,17 @@ class Gate:
 
         `earlier` is the change as it was before the attempt. With it, the attempt also answers for debt of its own.
         """
-        left = self.without_model().decide(changes).result.checklist
         if not self.model:
+            left = self.decide(changes).result.checklist
             listed = {(item.path, item.check) for item in checklist}
             return [item for item in left if (item.path, item.check) in listed or not item.changes_behaviour]
         from boyscout.judges.model.recheck import recheck
 
         still_open = recheck(self.model, changes, checklist, earlier)
         if earlier:
-            known = {(issue.path, issue.check) for issue in self.without_model().decide(earlier).result.issues}
+            builtin = self.without_model()
+            left = builtin.decide(changes).result.checklist
+            known = {(issue.path, issue.check) for issue in builtin.decide(earlier).result.issues}
             still_open += [item for item in left if (item.path, item.check) not in known]
         return still_open
 
@@ -228,11 +230,11 @@ class Gate:
             result = results.build(self.without_model(), scope, builtin, self._confirmed(scope, suspects, memory))
             yield results.after_failure(result, error, "The built-in judge decided alone."), str(error)
             return
-        unscored = results.build(self, scope, builtin, checklist)
         if not asked.is_done():
-            yield replace(unscored, files=(), pending=len(scope.judged)), ""
+            yield replace(results.build(self, scope, builtin, checklist), files=(), pending=len(scope.judged)), ""
         asked.wait()
         try:
             yield results.build(self, scope, results.merged(asked.reviews(), builtin), checklist), ""
         except (ModelFailure, Exhausted) as error:
+            unscored = results.build(self, scope, builtin, checklist)
             yield results.after_failure(unscored, error, "Its verdict stands, without its scores."), str(error)

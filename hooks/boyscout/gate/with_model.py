@@ -63,9 +63,10 @@ class Round:
         for asker in self._askers:
             asker.start()
         if self._scope.whole:
-            # A floor is held against the scores, so there is no verdict without them.
+            # A floor is held against the scores, so a request for them that failed must raise now.
             self.wait()
-            self.reviews()
+            for call in (*self._before.calls, *self._after.calls):
+                self._judge.model.result(call)
         confirmed = []
         with progress("judging"):
             for comparing in self._comparisons:

@@ -22,7 +22,7 @@ def recheck(
 ) -> list[Issue]:
     """The items that are not mended. None is, if both orders of a comparison prefer the code without the repair."""
     scope = build_scope(changes, judge.cache)
-    repair = build_scope(_difference(earlier, changes) if earlier else changes, judge.cache)
+    repair = build_scope(_difference(earlier, changes), judge.cache) if earlier else scope
     comparisons = []
     if earlier:
         for edits in views.comparisons(repair, judge.rubrics, judge.request_size):
