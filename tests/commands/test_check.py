@@ -268,3 +268,11 @@ def test_a_file_with_lone_carriage_returns_is_named_and_not_passed_as_clean(shop
     shop.stage({"old_mac.py": SLOPPY.replace("\n", "\r")})
     report = shop.boyscout("check").stdout
     assert "0 files judged" in report and "old_mac.py" in report and "carriage return" in report
+
+
+def test_a_file_that_can_no_longer_be_judged_does_not_hide_the_floor(shop):
+    shop.commit({".boyscout.toml": "floor = 9\n", "shop.py": SLOPPY, "rates.py": "RATE = 1\n"})
+    shop.write({"rates.py": "RATE = 2\n".encode("utf-16")})
+    report = shop.check("--all-files", CI="true")
+    notices = " ".join(report["notices"])
+    assert report["verdict"] == "unjudged" and "cannot be after it" in notices and "under the floor" in notices

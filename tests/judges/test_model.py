@@ -336,3 +336,10 @@ def test_a_helper_in_an_excluded_file_is_not_sent(shop, model):
     shop.stage({"avatar.ts": REWRITTEN.replace("NAME", "getInitials")})
     shop.check()
     assert model.requests and not any("word[0]" in prompt(request) for request in model.requests)
+
+
+def test_an_example_may_carry_fields_of_the_teams_own(shop, model):
+    example = '{"a": "x = 1", "b": "y = 2", "better": "A", "why": "Our reason.", "added_by": "the team"}\n'
+    shop.commit({".boyscout-examples.jsonl": example})
+    shop.stage({"shop.py": GOOD})
+    assert shop.check()["verdict"] == "pass" and "Our reason." in material(named(model, "Comparison")[0])

@@ -29,7 +29,8 @@ def build(gate: Gate, scope: Scope, reviews: Sequence[Review], checklist: Sequen
     verdict: Verdict = "drop" if blocking or notices else "pass"
     if scope.lost and in_ci():
         verdict = "unjudged"
-        notices = [f"{path} could be judged before this change, and cannot be after it." for path in scope.lost]
+        lost = [f"{path} could be judged before this change, and cannot be after it." for path in scope.lost]
+        notices = [*lost, *notices]
     allowances = allow_comments.added(scope)
     return Result(
         verdict=verdict,

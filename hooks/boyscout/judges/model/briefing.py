@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from boyscout.config import Reader
@@ -17,7 +18,8 @@ _SHORT_FILE = 3000
 _EXAMPLES_SHOWN = 3
 
 
-class Example(NamedTuple):
+@dataclass(frozen=True)
+class Example:
     """Two versions of some code, in an order that does not tell which is newer."""
 
     a: str
