@@ -39,13 +39,14 @@ _QUOTE_WIDTH = 80
 
 
 def no_slips(before: Sequence[Outline], after: Sequence[Outline], items: Sequence[Issue]) -> None:
-    _no_flipped_conditions(_lines(before), _lines(after))
-    old, new = Counter(_lines(before)), Counter(_lines(after))
+    old_lines, new_lines = _lines(before), _lines(after)
+    _no_flipped_conditions(old_lines, new_lines)
+    old, new = Counter(old_lines), Counter(new_lines)
     removed, added = list(old - new), list(new - old)
     _no_swaps(old, new)
     _no_moved_boundaries(removed, added)
     _no_lost_operands(removed, added, items)
-    _no_lost_labels(_lines(before), _lines(after), added)
+    _no_lost_labels(old_lines, new_lines, added)
     old_numbers, new_numbers = _numbers(_tokens(old)), _numbers(_tokens(new))
     vanished, invented = old_numbers - new_numbers, new_numbers - old_numbers
     if vanished and invented:
