@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout.languages import word_set
 from boyscout.rules.base import Example, Limits, Match, Rule
+from boyscout.rules.names import words_of
 from boyscout.syntax.nodes import first_row
 from boyscout.syntax.reading import Reading
 
@@ -133,7 +134,7 @@ def _restates(code: Reading, remark: Remark) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)]
+    return [word for word in words_of(text) if not word.isdigit()]
 
 
 def _stem(word: str) -> str:
