@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout.rubric import Rubric
 from boyscout.syntax.outline import Facts, Outline, Unit, grams
+from boyscout.syntax.test_files import is_test
 from boyscout.values import Place
 
 if TYPE_CHECKING:
@@ -49,6 +50,11 @@ def at(code: Reading, node: Node, detail: str = "", size: int = 1) -> Match:
 def at_token(code: Reading, position: int, detail: str = "", size: int = 1) -> Match:
     line = code.row_of(position)
     return Match(line, line, detail, size)
+
+
+def is_test_file(file: FileReading) -> bool:
+    """For `file.once`, so that the checks share the answer."""
+    return is_test(file.source)
 
 
 class Site(NamedTuple):

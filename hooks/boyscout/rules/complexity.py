@@ -8,12 +8,11 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from boyscout.languages import word_set
-from boyscout.rules.base import Example, Limits, Match, Rule, Site, at
+from boyscout.rules.base import Example, Limits, Match, Rule, Site, at, is_test_file
 from boyscout.rules.branches import flatten
 from boyscout.rules.extraction import Candidate, advice
 from boyscout.syntax.nodes import ROUTINES, field, last_row, name_of, operator, text
 from boyscout.syntax.reading import Reading
-from boyscout.syntax.test_files import is_test
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -182,13 +181,9 @@ def _nesting(code: Reading, file: FileReading) -> Iterator[Match]:
         if len(routine.depths) > 1:
             node, depth = max(routine.depths, key=lambda pair: pair[1])
             # In a test the outermost level is usually the loop over its cases.
-            if depth > 2 and file.once(_is_test_file):
+            if depth > 2 and file.once(is_test_file):
                 depth -= 1
             yield at(code, node, routine.name, depth)._replace(decisions=routine.decisions)
-
-
-def _is_test_file(file: FileReading) -> bool:
-    return is_test(file.source)
 
 
 def _routine_of(site: Site, match: Match) -> tuple[Reading, _Routine]:

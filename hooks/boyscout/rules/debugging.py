@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
-from boyscout.rules.base import Example, Match, Rule, at, at_token
+from boyscout.rules.base import Example, Match, Rule, at, at_token, is_test_file
 from boyscout.rules.idioms import occurrences
 from boyscout.rules.names import words_of
 from boyscout.syntax.nodes import ancestors
 from boyscout.syntax.reading import ACCESSORS, Reading
-from boyscout.syntax.test_files import is_test
 from boyscout.syntax.tokens import QUOTE
 
 if TYPE_CHECKING:
@@ -83,7 +82,7 @@ def _writes_to_a_debugging_log(code: Reading, file: FileReading) -> bool:
 
 def _keeps_a_debugging_log(file: FileReading) -> bool:
     """A program that writes such lines throughout has chosen them as the form of its output."""
-    if is_test(file.source) or not file.once(_is_a_program):
+    if file.once(is_test_file) or not file.once(_is_a_program):
         return False
     return sum(len(code.once(_debug_output)) for code in file.readings) > _MOST_LABELS_BY_MISTAKE
 
@@ -188,7 +187,7 @@ def _other_prints(code: Reading, file: FileReading) -> list[Match]:
 
 
 def _is_a_program(file: FileReading) -> bool:
-    if file.data.startswith(b"#!") or b"__main__" in file.data or is_test(file.source):
+    if file.data.startswith(b"#!") or b"__main__" in file.data or file.once(is_test_file):
         return True
     return any(not _OF_A_PROGRAM.isdisjoint(code.vocabulary) for code in file.readings)
 

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from boyscout.languages import word_set
-from boyscout.rules.base import Example, Match, Rewriting, Rule, Site, at
+from boyscout.rules.base import Example, Match, Rewriting, Rule, Site, at, is_test_file
 from boyscout.rules.errors import catches_everything, caught_by, is_explained
-from boyscout.syntax import test_files
 from boyscout.syntax.reading import Reading
 
 if TYPE_CHECKING:
@@ -31,11 +30,7 @@ _TRUISM = (
 def _in_tests(code: Reading, file: FileReading) -> bool:
     from boyscout.syntax.analysis import is_test
 
-    return file.once(_is_test_file) or is_test(code)
-
-
-def _is_test_file(file: FileReading) -> bool:
-    return test_files.is_test(file.source)
+    return file.once(is_test_file) or is_test(code)
 
 
 def _assertions(node: Node) -> list[Node]:
