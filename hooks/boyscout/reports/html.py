@@ -12,7 +12,7 @@ from typing import NamedTuple
 from boyscout import shell, templating
 from boyscout.reports import hotspots, summary
 from boyscout.reports.escaping import LOG_COMMAND_HASH, clipped, flowed, spans, visible
-from boyscout.reports.summary import NO_HISTORY, History, Snapshot
+from boyscout.reports.summary import BEST_SCORE, NO_HISTORY, History, Snapshot
 from boyscout.syntax.secrets import masked_text
 from boyscout.values import FileScore, Finding, Issue, Result, Source
 
@@ -21,7 +21,6 @@ _LONGEST_QUOTE = 8
 _WIDEST_LINE = 240
 # Code is most of the page's weight, so only the worst files show it.
 _FILES_WITH_CODE = 300
-_BEST_SCORE = 10
 
 
 class Criterion(NamedTuple):
@@ -99,13 +98,13 @@ def _charts(snapshots: Sequence[Snapshot]) -> Charts | None:
     if len(snapshots) <= 1:
         return None
     lowest = min(min(snapshot.means.values()) for snapshot in snapshots)
-    floor = min(math.floor(2 * lowest) / 2, _BEST_SCORE - 0.5)
+    floor = min(math.floor(2 * lowest) / 2, BEST_SCORE - 0.5)
     points = defaultdict(list)
     first, last = snapshots[0].position, snapshots[-1].position
     for snapshot in snapshots:
         across = (snapshot.position - first) / (last - first)
         for name, score in snapshot.means.items():
-            down = (_BEST_SCORE - score) / (_BEST_SCORE - floor)
+            down = (BEST_SCORE - score) / (BEST_SCORE - floor)
             points[name].append(Point(snapshot, score, across, down))
     return Charts(floor, dict(points))
 

@@ -15,7 +15,7 @@ _HEADLINES = {
     "restored": "quality dropped, and was restored",
     "unjudged": "unjudged, so no verdict on this change",
 }
-_BEST_SCORE = 10
+BEST_SCORE = 10
 _CENT = 0.01
 
 
@@ -200,7 +200,7 @@ def moves(file: FileScore) -> list[Move]:
     before = file.before or {}
     changed = []
     for name, score in file.after.items():
-        if score != before.get(name, _BEST_SCORE):
+        if score != before.get(name, BEST_SCORE):
             changed.append(Move(name, before.get(name), score))
     return changed
 
@@ -211,7 +211,7 @@ def moved_files(result: Result) -> list[FileScore]:
 
 
 def _steepest_fall(file: FileScore) -> int:
-    return min(move.after - (move.before or _BEST_SCORE) for move in moves(file))
+    return min(move.after - (move.before or BEST_SCORE) for move in moves(file))
 
 
 def is_command(step: str) -> bool:
