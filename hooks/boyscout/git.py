@@ -34,6 +34,11 @@ class Difference(NamedTuple):
     before: Entry | None
     after: Entry | None
 
+    @classmethod
+    def untracked(cls, path: str) -> Difference:
+        """A new file that git has not stored. It has no blob id, so it is read from the disk."""
+        return cls(None, Entry(path, FILE_MODES[0], ""))
+
 
 def git(
     cwd: Path,

@@ -130,7 +130,7 @@ def _unchanged(repo: Repo, comparison: Comparison) -> list[Difference]:
     changed = {entry.path for pair in comparison.differences for entry in pair if entry}
     differences = [Difference(entry, entry) for path, entry in tracked.items() if path not in changed]
     for path in sorted((comparison.names or set()) - tracked.keys() - comparison.paths):
-        differences.append(Difference(None, Entry(path, FILE_MODES[0], "")))
+        differences.append(Difference.untracked(path))
     return differences
 
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from boyscout import config
 from boyscout.changes import ci
-from boyscout.git import FILE_MODES, Difference, Entry, GitError, Repo, is_object_id
+from boyscout.git import Difference, GitError, Repo, is_object_id
 from boyscout.validation import Memory
 from boyscout.values import BoyscoutError
 
@@ -180,7 +180,7 @@ def working(repo: Repo, base: str | None, names: Names, memory: Memory) -> Compa
 
 def _with_untracked(differences: Iterable[Difference], untracked: list[str]) -> tuple[Difference, ...]:
     """Add untracked files as new ones. One that was only taken out of the index keeps its earlier version."""
-    added = {path: Difference(None, Entry(path, FILE_MODES[0], "")) for path in untracked}
+    added = {path: Difference.untracked(path) for path in untracked}
     kept = []
     for before, after in differences:
         if before and not after and before.path in added:
