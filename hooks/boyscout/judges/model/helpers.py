@@ -10,13 +10,13 @@ from boyscout.changes.matching import Edit
 from boyscout.changes.scope import Scope
 from boyscout.judges.builtin.library import Library
 from boyscout.languages import kindred_suffixes
+from boyscout.rules.names import words_of
 from boyscout.syntax.outline import Outline, Unit
 from boyscout.syntax.test_files import has_test_path
 from boyscout.values import Place
 
 # What a rewrite tends to keep: the names of what it calls or reaches, and its strings.
 _TRAIT = r"(?<=[.>:])[A-Za-z_]\w{2,}|\b[A-Za-z_]\w{2,}(?=\()|(?<=[\"'])[\w ,.:%/-]{4,40}(?=[\"'])"
-_WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
 _SHORTEST_KEYWORD = 5
 _LEAST_TRAITS = 3
 _LEAST_LIKENESS = 0.7
@@ -72,7 +72,7 @@ def _traits(code: str) -> frozenset[str]:
 
 
 def _words(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(_WORD, name.rpartition(".")[2])}
+    return {word for word in words_of(name.rpartition(".")[2]) if word.isalpha()}
 
 
 def _keyword(name: str) -> str:
