@@ -92,11 +92,12 @@ def _snapshots(context: RunContext, head: str, sampling: int) -> list[Snapshot]:
     """Score commits that are evenly spaced along the history, for as long as time allows."""
     listing = context.repo.line("rev-list", "--first-parent", "--reverse", "--timestamp", head, "--").split("\n")
     deadline = time.monotonic() + min(_SECONDS_FOR_SNAPSHOTS, context.budget.remaining())
+    judge_version = _judge_version(context)
     snapshots = []
     for position in _coarse_to_fine(len(listing)):
         timestamp, commit = listing[position].split()
         date = time.strftime("%Y-%m-%d", time.gmtime(int(timestamp)))
-        key = digest("snapshot", commit, str(sampling), _judge_version(context))
+        key = digest("snapshot", commit, str(sampling), judge_version)
         scored = context.records.cache.get(key)
         if scored is None and time.monotonic() < deadline:
             with progress(f"scoring the commit of {date}"):
