@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from boyscout.git import Repo
 from boyscout.judges.builtin.flaws import Flaw
 from boyscout.judges.builtin.growth import Growth
-from boyscout.judges.builtin.library import Library
 from boyscout.values import Source, Unjudgeable
 
 _RECENT_SECONDS = 180 * 24 * 60 * 60
@@ -17,8 +17,8 @@ _ALLOWED_SHARE = 0.2
 
 
 class History:
-    def __init__(self, library: Library, base: str) -> None:
-        self._library, self._base = library, base
+    def __init__(self, repo: Repo, base: str) -> None:
+        self._repo, self._base = repo, base
         self._versions: dict[str, list[Source]] = {}
 
     def with_creep(self, growth: Growth) -> Growth:
@@ -62,15 +62,15 @@ class History:
 
     def _recent(self, path: str) -> list[Source]:
         if path not in self._versions:
-            blobs = self._library.repo.blobs(f"{commit}:{path}" for commit in self._commits(path))
+            blobs = self._repo.blobs(f"{commit}:{path}" for commit in self._commits(path))
             self._versions[path] = [Source(path, data) for data in blobs.values()]
         return self._versions[path]
 
     def _commits(self, path: str) -> list[str]:
         """Those that changed a file, the latest first. A base that is only a tree has the history of HEAD."""
-        repo = self._library.repo
+        repo = self._repo
         tip = repo.commit(self._base) or repo.commit("HEAD")
-        if not tip or "\n" in path or self._library.is_partial_clone():
+        if not tip or "\n" in path or repo.is_partial():
             return []
         date = int(repo.line("rev-list", "--timestamp", "--max-count=1", tip).split()[0])
         limits = (f"--max-count={_MOST_COMMITS}", f"--max-age={max(1, date - _RECENT_SECONDS)}")

@@ -94,7 +94,7 @@ class Ledger:
     @cached_property
     def added(self) -> dict[Flaw, Growth]:
         """The flaws that the change brought or made worse."""
-        history = History(self._library, self._scope.base)
+        history = History(self._library.repo, self._scope.base)
         added = {}
         for found in growths(self.before, self.after, self.origins):
             growth = history.with_creep(found)

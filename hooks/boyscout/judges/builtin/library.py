@@ -88,9 +88,6 @@ class Library(NamedTuple):
             self.cache.put(key, found)
         return found
 
-    def is_partial_clone(self) -> bool:
-        return any((self.repo.common_dir / "objects" / "pack").glob("*.promisor"))
-
     def search(self, base: str, clues: list[str], suffixes: list[str]) -> Hits:
         key = digest("clues", base, *clues, *suffixes)
         hits: Hits | None = self.cache.get(key)
@@ -103,7 +100,7 @@ class Library(NamedTuple):
 
     def _lacks_files(self, base: str) -> bool:
         """Searching a partial clone would download whatever it lacks."""
-        if not self.is_partial_clone():
+        if not self.repo.is_partial():
             return False
         return b"\n?" in self.repo.run(
             "rev-list", "--objects", "--no-object-names", "--missing=print", f"{base}^{{tree}}"
